@@ -1,0 +1,1 @@
+"""Measure, predict and search by how much each tag matters to a photo."""

@@ -1,0 +1,1 @@
+"""The `tagimp` command, the server and its page."""

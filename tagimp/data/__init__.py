@@ -1,0 +1,1 @@
+"""One `Collection` type, a reader for each format, and splits."""

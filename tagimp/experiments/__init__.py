@@ -1,0 +1,1 @@
+"""Hydra entry points, DataModules, the stage runner, evaluation and reports."""

@@ -1,0 +1,1 @@
+"""Measuring tag importance from captions, and predicting it without them."""

@@ -1,0 +1,1 @@
+"""From words to tags: WordNet, matching, parsing and text vectors."""

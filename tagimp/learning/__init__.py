@@ -1,0 +1,1 @@
+"""What every trained part shares: the base class that Lightning drives and that is saved."""

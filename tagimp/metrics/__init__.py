@@ -1,0 +1,1 @@
+"""Quality measures: a pure function under each torchmetrics class."""

@@ -1,0 +1,1 @@
+"""Search by tags or by image, in a space learned from importance."""

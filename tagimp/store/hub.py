@@ -1,0 +1,32 @@
+"""Pretrained models: from the disk when they are there, else from their hub."""
+
+import logging
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from tagimp.errors import TagimpError
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+
+
+def load_pretrained(load: Callable[..., T], name: str, **options: Any) -> T:
+    """Call a Hugging Face loader. The network is used only if `name` is not on the disk."""
+    from transformers.utils.logging import disable_progress_bar
+
+    try:
+        disable_progress_bar()
+        return load(name, local_files_only=True, **options)
+    except (OSError, ValueError, TypeError):  # a tokenizer without its files raises the last two
+        log.info("Downloading %s", name)
+    try:
+        return load(name, **options)
+    except (OSError, ValueError) as error:
+        reason = str(error).strip().splitlines()[0]
+        raise TagimpError(
+            f"the model {name} is not on this machine and could not be downloaded ({reason})"
+        ) from None

@@ -1,0 +1,1 @@
+"""From pixels to arrays: backbones, detectors, saliency and proposals."""

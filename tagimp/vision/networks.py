@@ -1,0 +1,169 @@
+"""Pretrained image networks, from timm or transformers.
+
+Outputs: `features` (one vector), `patches` (a rows × columns grid of vectors) and, from an
+ImageNet classifier, `probabilities`.
+"""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor, nn
+
+from tagimp.errors import TagimpError
+from tagimp.hardware import best_device, fastest_precision
+from tagimp.store.cache import file_digest
+from tagimp.store.hub import load_pretrained
+from tagimp.vision.extraction import Extractor
+
+SIDE = 224
+IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+class Network(Extractor):
+    """The whole picture is squeezed to a square, so that no tag is cropped away."""
+
+    def __init__(self, name: str, precision: str = "auto") -> None:
+        self.name = name
+        self.precision = fastest_precision() if precision == "auto" else precision
+        self.device = best_device()
+
+    @property
+    def identity(self) -> str:
+        return f"{self.name} squeezed bicubic {self.precision}"
+
+    @cached_property
+    def model(self) -> Any:
+        return self.load().eval().to(self.device, getattr(torch, self.precision))
+
+    @abstractmethod
+    def load(self) -> nn.Module: ...
+
+    @abstractmethod
+    def preprocessing(self) -> tuple[int, Sequence[float], Sequence[float]]:
+        """The input's side, and each channel's mean and deviation."""
+
+    @abstractmethod
+    def forward(self, pixels: Tensor) -> dict[str, Tensor]: ...
+
+    @torch.inference_mode()
+    def __call__(self, pictures: Sequence[Image.Image]) -> dict[str, list[np.ndarray]]:
+        side, mean, std = self.preprocessing()
+        squares = np.stack([p.resize((side, side), Image.Resampling.BICUBIC) for p in pictures])
+        pixels = (torch.from_numpy(squares) / 255 - torch.tensor(mean)) / torch.tensor(std)
+        outputs = self.forward(pixels.permute(0, 3, 1, 2).to(self.device, self.dtype))
+        return {name: list(value.half().cpu().numpy()) for name, value in outputs.items()}
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return getattr(torch, self.precision)
+
+
+class TransformersNetwork(Network):
+    """A vision transformer such as SigLIP or DINOv2."""
+
+    def load(self) -> nn.Module:
+        from transformers import AutoConfig, AutoModel
+
+        config = load_pretrained(AutoConfig.from_pretrained, self.name)
+        vision_config = getattr(config, "vision_config", config)
+        return load_pretrained(AutoModel.from_pretrained, self.name, config=vision_config)
+
+    def preprocessing(self) -> tuple[int, Sequence[float], Sequence[float]]:
+        if self.model.config.model_type.startswith("siglip"):
+            return self.model.config.image_size, (0.5,) * 3, (0.5,) * 3
+        return SIDE, IMAGENET_MEAN, IMAGENET_STD
+
+    def forward(self, pixels: Tensor) -> dict[str, Tensor]:
+        output = self.model(pixel_values=pixels)
+        grid = pixels.shape[-1] // self.model.config.patch_size
+        patches = output.last_hidden_state[:, -grid * grid :]  # without class tokens
+        return {"features": output.pooler_output, "patches": patches.unflatten(1, (grid, grid))}
+
+
+class TimmNetwork(Network):
+    """Any timm model. Its features are those before the classifier: FC7 for VGG16."""
+
+    def load(self) -> nn.Module:
+        import timm
+        from huggingface_hub import hf_hub_download
+
+        name = self.name.removeprefix("timm/")
+        if not timm.is_model(name):
+            raise TagimpError(f"{self.name} is not a timm model")
+        repository = f"timm/{name.split('.')[0]}.{timm.get_pretrained_cfg(name).tag}"  # type: ignore[union-attr]
+        weights = load_pretrained(hf_hub_download, repository, filename="model.safetensors")
+        model = timm.create_model(name, pretrained=True, pretrained_cfg_overlay={"file": weights})
+        return model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def preprocessing(self) -> tuple[int, Sequence[float], Sequence[float]]:
+        config = self.model.pretrained_cfg
+        return config["input_size"][-1], config["mean"], config["std"]
+
+    def forward(self, pixels: Tensor) -> dict[str, Tensor]:
+        maps = self.model.forward_features(pixels)
+        features = self.model.forward_head(maps, pre_logits=True)
+        classifier = self.model.get_classifier()
+        outputs = {"features": features}
+        if isinstance(classifier, nn.Linear):
+            outputs["probabilities"] = classifier(features).float().softmax(-1)
+        if maps.ndim == 4:
+            outputs["patches"] = maps.permute(0, 2, 3, 1)
+        return outputs
+
+
+class PlacesNetwork(Network):
+    """A torchvision architecture with weights from a Places checkpoint that the user gives."""
+
+    def __init__(self, name: str, checkpoint: Path, precision: str = "auto") -> None:
+        super().__init__(name, precision)
+        if not checkpoint.is_file():
+            raise TagimpError(f"the Places checkpoint {checkpoint} does not exist")
+        self.checkpoint = checkpoint
+
+    @cached_property
+    def identity(self) -> str:  # type: ignore[override]
+        return f"places {super().identity} {file_digest(self.checkpoint)}"
+
+    def load(self) -> nn.Module:
+        from pickle import UnpicklingError
+
+        import torchvision
+
+        try:
+            saved = torch.load(self.checkpoint, map_location="cpu", weights_only=True)
+            # The Places365 release was saved from a DataParallel model.
+            weights = {
+                key.replace("module.", ""): value
+                for key, value in saved.get("state_dict", saved).items()
+            }
+            classes = len(list(weights.values())[-1])
+            model = torchvision.models.get_model(self.name, num_classes=classes)
+            model.load_state_dict(weights)
+        except (RuntimeError, ValueError, UnpicklingError, EOFError) as error:
+            reason = str(error).strip().split("\n")[0]
+            raise TagimpError(
+                f"{self.checkpoint} does not hold {self.name} weights: {reason}"
+            ) from None
+        classifier, _ = list(model.named_modules())[-1]
+        model.set_submodule(classifier, nn.Identity())
+        return model
+
+    def preprocessing(self) -> tuple[int, Sequence[float], Sequence[float]]:
+        return SIDE, IMAGENET_MEAN, IMAGENET_STD
+
+    def forward(self, pixels: Tensor) -> dict[str, Tensor]:
+        return {"features": self.model(pixels)}
+
+
+def network(name: str, precision: str = "auto") -> Network:
+    """`owner/model` names a transformers model; `model` or `timm/model` one of timm's."""
+    from_timm = "/" not in name.removeprefix("timm/")
+    if from_timm:
+        return TimmNetwork(f"timm/{name.removeprefix('timm/')}", precision)
+    return TransformersNetwork(name, precision)
