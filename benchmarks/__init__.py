@@ -1,0 +1,1 @@
+"""Speed beside the fastest peer. `python -m benchmarks DATA` runs them all."""
