@@ -1,0 +1,59 @@
+"""The words of a caption that could serve as its image's tags."""
+
+from collections.abc import Sequence
+
+from tagimp.language.phrases import Chunker, Phrase, Role
+from tagimp.language.senses import is_mostly, uses
+from tagimp.language.tagging import tag_words
+from tagimp.language.wordnet import wordnet
+
+# Words for the picture itself, for places within it and for amounts.
+EMPTY_NOUNS = frozenset(
+    "picture photo photograph image shot view scene close closeup close-up camera's background"
+    " foreground distance front back side top bottom middle center centre edge end corner left"
+    " right area lot bunch pair number variety assortment kind type sort piece set row line pile"
+    " slice half part couple group thing item object stuff way time day other one someone".split()
+)
+EMPTY_VERBS = frozenset("appear seem show feature contain include use look let".split())
+EMPTY_ADJECTIVES = frozenset("next several various different ready close nearby".split())
+
+
+def content_words(
+    sentences: Sequence[str], verbs: bool = False, adjectives: bool = False
+) -> list[list[str]]:
+    """Each sentence's nouns in their base forms, once each; verbs end in -ing, like keywords.
+
+    Example:
+        >>> content_words(["A photo of two men who surf near a fire hydrant."], verbs=True)
+        [['man', 'surfing', 'fire hydrant']]
+    """
+    from spacy.lang.en.stop_words import STOP_WORDS
+
+    def keyword(phrase: Phrase, written: str, tag: str) -> str | None:
+        word = phrase.word
+        if word in STOP_WORDS or len(word) < 2 or not word[0].isalpha():
+            return None
+        if phrase.role is Role.HEAD:
+            is_empty = word in EMPTY_NOUNS or is_mostly(word, "number.n.02")
+            return None if is_empty else word if uses(word, "n") else written
+        if phrase.role is Role.VERB:
+            wanted = verbs and uses(word, "v") and word not in EMPTY_VERBS and tag != "VBN"
+            return _gerund(word) if wanted else None
+        wanted = adjectives and tag.startswith("JJ") and uses(word, "a")
+        return word if wanted and word not in EMPTY_ADJECTIVES else None
+
+    chunker = Chunker()
+    found = []
+    for words, tags in tag_words(sentences):
+        keywords = (keyword(p, words[p.start], tags[p.start]) for p in chunker(words, tags))
+        found.append([word for word in dict.fromkeys(keywords) if word])
+    return found
+
+
+def _gerund(verb: str) -> str:
+    # WordNet lists the irregular ones.
+    for form in (f"{verb}{verb[-1]}ing", f"{verb[:-2]}ying", f"{verb}king"):
+        if verb in wordnet()._exception_map["v"].get(form, ()):
+            return form
+    silent_e = verb.endswith("e") and not verb.endswith(("ee", "oe", "ye"))
+    return f"{verb[:-1] if silent_e else verb}ing"

@@ -1,0 +1,125 @@
+"""Which tags a sentence names."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import repeat
+from typing import NamedTuple
+
+from tagimp.language.lexicon import Lexicon
+from tagimp.language.phrases import Phrase, Role, spelling_key
+from tagimp.language.relations import Link, Tie
+from tagimp.language.senses import base_form, is_thing, kinds, uses
+from tagimp.language.tagging import tag_words
+
+SURE = 0.5  # the share of a word's captions that must have a tag, for the word alone to imply it
+
+
+class Mention(NamedTuple):
+    """The words `split_words(sentence)[start:end]` name `tag`.
+
+    Attributes:
+        also: Other candidates that the same words fit, being the tag's synonyms, classes or
+            kinds: `dog` and `animal` where the tag is `puppy`.
+    """
+
+    tag: int
+    start: int
+    end: int
+    also: tuple[int, ...] = ()
+
+
+class Matcher:
+    """Finds the tags of a lexicon in sentences.
+
+    Example:
+        >>> matcher = Matcher(Lexicon.choose(["dog", "hot dog", "person"]))
+        >>> [mention.tag for mention in matcher(["A man eats a hot dog."])[0]]
+        [2, 1]
+    """
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self._ids = {tag: id_ for id_, tag in enumerate(lexicon.vocabulary)}
+        self._senses = lexicon.synsets()
+        self._chunker = lexicon.chunker()
+        self._relations = lexicon.relations()
+        self._links = lru_cache(maxsize=1 << 16)(self._find_links)
+        # Actions, qualities and proper names are named by any word of their spelling.
+        self._anywhere: dict[tuple[str, bool], list[int]] = defaultdict(list)
+        for tag, names in enumerate(lexicon.spellings()):
+            for name in [] if is_thing(self._senses[tag]) else names:
+                self._anywhere[spelling_key(name), False].append(tag)
+                self._anywhere[spelling_key(base_form(name, "v")), True].append(tag)
+
+    def __call__(
+        self, sentences: Sequence[str], candidates: Iterable[Iterable[int] | None] | None = None
+    ) -> list[list[Mention]]:
+        """Each sentence's mentions, among its own candidate tags or the whole vocabulary."""
+        return list(self.stream(sentences, candidates))
+
+    def stream(
+        self, sentences: Sequence[str], candidates: Iterable[Iterable[int] | None] | None = None
+    ) -> Iterator[list[Mention]]:
+        """The same as a call, one sentence at a time."""
+        candidates = repeat(None, len(sentences)) if candidates is None else candidates
+        for (words, tags), allowed in zip(tag_words(sentences), candidates, strict=True):
+            among = None if allowed is None else set(map(int, allowed))
+            phrases = self._chunker(words, tags)
+            yield [mention for phrase in phrases for mention in self._mentions(phrase, among)]
+
+    def _mentions(self, phrase: Phrase, among: Collection[int] | None) -> list[Mention]:
+        span = phrase.start, phrase.end
+        if phrase.role is not Role.HEAD:
+            if not self._anywhere:
+                return []
+            tags = self._anywhere.get((spelling_key(phrase.word), phrase.role is Role.VERB), ())
+            return [Mention(tag, *span) for tag in tags if among is None or tag in among][:1]
+        possible, sure = self._links(phrase.word)
+        links = sure if among is None else [link for link in possible if link.tag in among]
+        if not links:
+            return []
+        best, *others = links
+        if (
+            best.tie is Tie.CLASS
+            and among is not None
+            and (phrase.plural or phrase.word == "fruit")
+        ):
+            return [Mention(link.tag, *span) for link in links if link.tie is Tie.CLASS]
+        also = [link.tag for link in others if self._is_same_thing(best, link)]
+        return [Mention(best.tag, *span, tuple(also))]
+
+    def _find_links(self, word: str) -> tuple[list[Link], list[Link]]:
+        """The tags that a noun can name, best first; and those that it names on its own."""
+        shares = {self._ids[tag]: share for tag, share in self.lexicon.usage.get(word, {}).items()}
+        links: dict[int, Link] = {}
+        for link in self._relations.links(word):
+            if link.tie is Tie.SPELLING or (link.likely and shares.get(link.tag, 1)):
+                links.setdefault(link.tag, link)
+            elif shares.get(link.tag):
+                links.setdefault(link.tag, link._replace(tie=max(link.tie, Tie.SHORT_NAME)))
+        for tag, share in shares.items():
+            if share:
+                links.setdefault(tag, Link(Tie.COUSIN, 0, tag))
+        if word.endswith("ing") and uses(verb := base_form(word, "v"), "v"):  # surfing: surf
+            for tag in self._anywhere.get((spelling_key(verb), True), ()):
+                links.setdefault(tag, Link(Tie.SYNONYM, 0, tag))
+
+        def rank(link: Link) -> tuple:
+            nearest_first = link.distance if link.tie is Tie.KIND else 0
+            return link.tie, nearest_first, -shares.get(link.tag, 0), link
+
+        def is_sure(link: Link) -> bool:
+            unopposed = link.tie is Tie.SHORT_NAME and len(links) == 1
+            return link.tie <= Tie.KIND or shares.get(link.tag, unopposed) >= SURE
+
+        possible = sorted(links.values(), key=rank)
+        return possible, [link for link in possible if is_sure(link)]
+
+    def _is_same_thing(self, best: Link, other: Link) -> bool:
+        if other.tie is Tie.SPELLING:
+            return True
+        first, second = self._senses[best.tag], self._senses[other.tag]
+        if first is None or second is None or other.tag in self._relations.heads:
+            return False
+        return second in kinds(first) or (other.tie is Tie.CLASS and first in kinds(second))
