@@ -1,0 +1,2 @@
+_target_: tagimp.importance.berg.Berg
+penalty: null  # chosen on a validation split
