@@ -1,6 +1,7 @@
 """When two spellings are one tag."""
 
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 
 MAX_TAGS_PER_IMAGE = 500
@@ -15,3 +16,16 @@ def tag_key(spelling: str) -> str:
         'traffic light'
     """
     return " ".join(unicodedata.normalize("NFC", spelling.casefold()).split())
+
+
+def distinct_tags(spellings: Iterable[str]) -> tuple[str, ...]:
+    """The first spelling of each tag, in order.
+
+    Example:
+        >>> distinct_tags(["Dog", " dog", "", " grass"])
+        ('Dog', 'grass')
+    """
+    first: dict[str, str] = {}
+    for spelling in spellings:
+        first.setdefault(tag_key(spelling), spelling.strip())
+    return tuple(spelling for key, spelling in first.items() if key)
