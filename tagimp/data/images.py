@@ -20,6 +20,7 @@ __all__ = [
     "check_photo",
     "open_photo",
     "picture_key",
+    "stored_orientation",
     "upright_size",
 ]
 
@@ -60,6 +61,12 @@ def upright_size(source: Path | str | BinaryIO) -> tuple[int, int]:
     """The full width and height as the photo is seen, from its header; for a RAW, its preview's."""
     with opened(source) as image:
         return (image.height, image.width) if _orientation(image) > 4 else image.size
+
+
+def stored_orientation(path: Path) -> int:
+    """The EXIF orientation that `open_photo` undoes, from 1 to 8."""
+    with opened(path) as image:
+        return _orientation(image)
 
 
 def picture_key(picture: Image.Image) -> str:

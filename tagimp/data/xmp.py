@@ -25,7 +25,8 @@ def read_xmp(packet: bytes) -> dict[str, list[str]]:
 
     Example:
         >>> read_xmp(b'''<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
-        ...     <r:Description xmlns:d="http://purl.org/dc/elements/1.1/" d:title="Rex"/></r:RDF>''')
+        ...     <r:Description xmlns:d="http://purl.org/dc/elements/1.1/" d:title="Rex"/>
+        ... </r:RDF>''')
         {'dc:title': ['Rex']}
     """
     if packet.startswith(b"<"):
