@@ -56,7 +56,9 @@ class RandomProtocol:
 
     def retrieval(self, collection: Collection) -> RetrievalSplit:
         train, rest, queries = self.split(collection, QUERY_SHARE, (1 - QUERY_SHARE) / 2)
-        return RetrievalSplit(train, queries, np.union1d(train, rest) if self.search_training else rest)
+        return RetrievalSplit(
+            train, queries, np.union1d(train, rest) if self.search_training else rest
+        )
 
     def folds(
         self, collection: Collection, folds: int, repeat: int = 0

@@ -80,14 +80,16 @@ class CaptionWords:
     Attributes:
         text: A unit vector for each word.
         said: For each image, rows of caption number and word id.
+        captions: Each image's number of captions.
     """
 
     vocabulary: tuple[str, ...]
     text: np.ndarray
     said: Ragged
+    captions: np.ndarray
 
     def take(self, rows: np.ndarray) -> "CaptionWords":
-        return replace(self, said=self.said.take(rows))
+        return replace(self, said=self.said.take(rows), captions=self.captions[rows])
 
 
 class Predictor(Learner):
@@ -116,4 +118,6 @@ def box_slots(evidence: Evidence) -> np.ndarray:
     assert evidence.boxes is not None
     size = len(evidence.vocabulary)
     slots = evidence.tags.owners * size + evidence.tags.values
-    return np.searchsorted(slots, evidence.boxes.owners * size + evidence.boxes.values[:, 0].astype(int))
+    return np.searchsorted(
+        slots, evidence.boxes.owners * size + evidence.boxes.values[:, 0].astype(int)
+    )

@@ -49,7 +49,7 @@ class Fitter:
         options = {
             "devices": 1,
             "logger": self.loggers or False,
-            "enable_checkpointing": False,
+            "enable_checkpointing": any(isinstance(each, Checkpoint) for each in callbacks),
             "enable_model_summary": False,
             "enable_progress_bar": False,
             "num_sanity_val_steps": 0,

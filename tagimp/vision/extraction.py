@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -63,14 +64,20 @@ class Extractor(ABC):
 
 def picture_keys(paths: Sequence[Path]) -> list[str]:
     """Each photo's `picture_key`. A file whose bytes were seen before is not decoded again."""
-    known = ArrayCache(f"picture keys {WORKING_SIZE}")
     keys = []
     for path in progress(paths, "reading", unit="photo"):
         try:
-            file_key = file_digest(path)
+            status = path.stat()
+            keys.append(_picture_key(path, status.st_size, status.st_ctime_ns))
         except OSError as error:
             raise UnreadablePhotoError(f"cannot read {path}: {error.strerror}") from None
-        if file_key not in known:
-            known[file_key] = np.array(picture_key(open_photo(path)))
-        keys.append(str(known[file_key]))
     return keys
+
+
+@lru_cache(maxsize=1 << 18)
+def _picture_key(path: Path, size: int, changed: int) -> str:
+    known = ArrayCache(f"picture keys {WORKING_SIZE}")
+    file_key = file_digest(path)
+    if file_key not in known:
+        known[file_key] = np.array(picture_key(open_photo(path)))
+    return str(known[file_key])

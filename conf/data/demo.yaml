@@ -1,0 +1,9 @@
+# @package _global_
+defaults:
+  - override /backbone: resnet18
+
+data:
+  _target_: tagimp.experiments.datamodules.DemoModule
+  images: 400
+  limit: null  # use only the first so many images
+  captioned: 1  # the share of the training images that keep their captions

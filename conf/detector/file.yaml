@@ -1,0 +1,3 @@
+_target_: tagimp.api.boxes.FileBoxes
+path: null  # a COCO results file
+threshold: 0.5

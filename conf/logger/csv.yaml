@@ -1,0 +1,5 @@
+csv:
+  _target_: pytorch_lightning.loggers.CSVLogger
+  save_dir: ${hydra:runtime.output_dir}
+  name: csv
+  version: ""

@@ -1,0 +1,2 @@
+_target_: tagimp.language.parsers.BeneparParser
+model: benepar_en3  # a name or a folder

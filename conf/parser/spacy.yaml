@@ -1,0 +1,1 @@
+_target_: tagimp.language.parsers.SpacyParser

@@ -1,0 +1,3 @@
+_target_: tagimp.experiments.tasks.binary.BinaryTask
+folds: 4
+repeats: 10

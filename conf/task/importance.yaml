@@ -1,0 +1,2 @@
+_target_: tagimp.experiments.tasks.importance.ImportanceTask
+folds: 5

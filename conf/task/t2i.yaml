@@ -1,0 +1,3 @@
+_target_: tagimp.experiments.tasks.retrieval.RetrievalComparison
+direction:
+  _target_: tagimp.retrieval.directions.TagsToImage

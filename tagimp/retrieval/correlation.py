@@ -1,0 +1,63 @@
+"""Ridge CCA (Eq. 7) from sums of outer products, which stream and add up across processes."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+BLOCK = 512
+
+
+class Canonical(NamedTuple):
+    """Projections for centred rows, with columns in order of falling `correlations`."""
+
+    x_mean: Tensor
+    y_mean: Tensor
+    x_projection: Tensor
+    y_projection: Tensor
+    correlations: Tensor
+
+
+def add_moments(moments: Tensor, x: Tensor, y: Tensor) -> None:
+    """Add to `moments` the lower triangle of the outer products of the rows `[x, y, 1]`."""
+    rows = torch.cat([x, y, x.new_ones(len(x), 1)], dim=1)
+    for start in range(0, rows.shape[1], BLOCK):
+        end = start + BLOCK
+        moments[start:end, :end] += (rows[:, start:end].T @ rows[:, :end]).cpu()
+
+
+def canonical_projections(
+    moments: Tensor, x_width: int, x_ridges: Sequence[float], y_ridges: Sequence[float]
+) -> Iterator[tuple[float, float, Canonical]]:
+    """Solve Eq. 7 for each pair of ridges: whiten both views, then take an SVD.
+
+    A ridge is a multiple of its view's mean variance.
+    """
+    count = moments[-1, -1]
+    means = moments[-1, :-1] / count
+    x, y = slice(x_width), slice(x_width, len(means))
+
+    def covariance(rows: slice, columns: slice) -> Tensor:
+        return (moments[rows, columns] / count).addr_(means[rows], means[columns], alpha=-1)
+
+    y_roots = [_ridged_root(covariance(y, y), ridge) for ridge in y_ridges]
+    for x_ridge in x_ridges:
+        x_root = _ridged_root(covariance(x, x), x_ridge)
+        half_white = torch.linalg.solve_triangular(x_root, covariance(y, x).T, upper=False)
+        for y_ridge, y_root in zip(y_ridges, y_roots, strict=True):
+            white = torch.linalg.solve_triangular(y_root, half_white.T, upper=False)
+            y_axes, correlations, x_axes = torch.linalg.svd(white, full_matrices=False)
+            signs = y_axes.gather(0, y_axes.abs().argmax(0, keepdim=True)).sign()  # so fits repeat
+            x_projection = torch.linalg.solve_triangular(x_root.T, x_axes.T * signs, upper=True)
+            y_projection = torch.linalg.solve_triangular(y_root.T, y_axes * signs, upper=True)
+            solution = Canonical(means[x], means[y], x_projection, y_projection, correlations)
+            yield x_ridge, y_ridge, solution
+
+
+def _ridged_root(covariance: Tensor, ridge: float) -> Tensor:
+    """The Cholesky factor, which reads the lower triangle only."""
+    diagonal = covariance.diagonal()
+    # The floor is above the rounding error of float32 products, so constant views factor too.
+    diagonal += ridge * diagonal.mean() + 1e-7
+    return torch.linalg.cholesky(covariance)

@@ -1,0 +1,69 @@
+"""The networks whose features a model reads."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from tagimp.vision.networks import Network, PlacesNetwork, network
+
+
+class Backbone:
+    """One network or several, whose unit features are concatenated into one unit vector.
+
+    Args:
+        name: A model of timm or transformers, or a list of them.
+        text: The model that encodes words for this backbone.
+        places: A Places checkpoint, which joins the networks and alone describes scenes.
+        places_architecture: The torchvision architecture of that checkpoint.
+        precision: `float32`, `bfloat16`, or `auto` for the faster on this machine.
+    """
+
+    def __init__(
+        self,
+        name: str | Sequence[str],
+        text: str = "sentence-transformers/all-MiniLM-L6-v2",
+        places: str | None = None,
+        places_architecture: str = "resnet50",
+        precision: str = "auto",
+    ) -> None:
+        names = [name] if isinstance(name, str) else list(name)
+        self.networks = [network(each, precision) for each in names]
+        self.text = text
+        self.aligned = names == [text] and not places
+        self.settings: dict[str, Any] = {"name": names, "text": text}
+        if places:
+            checkpoint = Path(places).resolve()
+            self.networks.append(PlacesNetwork(places_architecture, checkpoint, precision))
+            self.settings |= {"places": str(checkpoint), "places_architecture": places_architecture}
+        self.scene_networks = self.networks[-1:] if places else self.networks
+
+    @property
+    def identity(self) -> list[str]:
+        return [*(each.identity for each in self.networks), self.text]
+
+    def features(self, paths: Sequence[Path]) -> np.ndarray:
+        """The photos' features, `(photos, d)`, from the cache or computed and cached."""
+        return _cached_features(self.networks, paths)
+
+    def scene_features(self, paths: Sequence[Path]) -> np.ndarray:
+        return _cached_features(self.scene_networks, paths)
+
+    def encode(self, pictures: Sequence[Image.Image]) -> np.ndarray:
+        """The features of one batch of pictures from `open_photo`. Leaves the cache alone."""
+        return _joined([np.stack(each(pictures)["features"]) for each in self.networks])
+
+
+def _cached_features(networks: Sequence[Network], paths: Sequence[Path]) -> np.ndarray:
+    return _joined([np.stack(list(each.extract(paths, "features"))) for each in networks])
+
+
+def _joined(blocks: Sequence[np.ndarray]) -> np.ndarray:
+    joined = np.concatenate(blocks, axis=1, dtype=np.float32)
+    ends = np.cumsum([block.shape[1] for block in blocks])
+    for block in np.split(joined, ends[:-1], axis=1):
+        lengths = np.sqrt(np.einsum("ij,ij->i", block, block) * len(blocks))
+        block /= lengths.clip(min=1e-12)[:, None]
+    return joined
