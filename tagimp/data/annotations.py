@@ -4,6 +4,7 @@ import gc
 import math
 import os
 import posixpath
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -30,6 +31,11 @@ def image_name(text: str) -> str:
     return posixpath.normpath(text.strip().replace("\\", "/"))
 
 
+def name_key(name: str) -> str:
+    """The form in which names are compared. People type accents composed; macOS may not."""
+    return unicodedata.normalize("NFC", image_name(name))
+
+
 def split_name(text: str | None, where: object) -> str | None:
     if text and text.strip().lower() not in _SPLITS:
         raise TagimpError(f"{where}: the split {text!r} is not train, val or test")
@@ -40,10 +46,17 @@ def attach_pixels(records: Sequence[Record], folders: Iterable[Path]) -> None:
     """Point `records` into the first of `folders` that holds any of them, if one does."""
     names = [record.name for record in records[:: len(records) // _PROBES + 1]]
     for folder in folders:
-        if folder.is_dir() and any(os.path.isfile(os.path.join(folder, name)) for name in names):
+        if folder.is_dir() and any(os.path.isfile(_file(folder, name)) for name in names):
             for record in records:
-                record.path = folder / record.name
+                record.path = _file(folder, record.name)
             return
+
+
+def _file(folder: Path, name: str) -> Path:
+    if name.isascii():
+        return folder / name
+    forms = [name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)]
+    return next(filter(os.path.isfile, (folder / form for form in forms)), folder / name)
 
 
 def known_size(record: Record, where: object) -> tuple[float, float]:

@@ -13,6 +13,7 @@ from tagimp.data.annotations import (
     collector_paused,
     image_name,
     known_size,
+    name_key,
     shares,
     turn_boxes_upright,
     valid_size,
@@ -154,7 +155,7 @@ def _read_part(part: _Part, category_ids: dict[str, Id]) -> list[Record]:
     for path, images in (part.instances, instances.images), (part.captions, captions.images):
         for image in images:
             first = listed.setdefault(str(image.id), image).file_name
-            if first != image.file_name and image_name(first) != image_name(image.file_name):
+            if first != image.file_name and name_key(first) != name_key(image.file_name):
                 raise TagimpError(f"{path}: the id {image.id} is {first} and {image.file_name}")
     records = {id_: _record(image, part.split) for id_, image in listed.items()}
     attach_pixels(list(records.values()), part.folders)

@@ -96,7 +96,7 @@ def _raw_preview(file: BinaryIO, path: Path | None) -> Image.Image:
                     raise Image.DecompressionBombError from None
                 return Image.fromarray(raw.postprocess(half_size=True, use_camera_wb=True))
             if isinstance(preview.data, bytes):
-                image = Image.open(io.BytesIO(preview.data), formats=["JPEG"])
+                image: Image.Image = Image.open(io.BytesIO(preview.data), formats=["JPEG"])
             else:
                 image = Image.fromarray(preview.data.squeeze())
             if ExifTags.Base.Orientation not in (tags := image.getexif()):

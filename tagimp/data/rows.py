@@ -23,6 +23,7 @@ Columns = Mapping[str, Sequence[str]]
 Grid = Iterator[tuple[int, Sequence[Any]]]
 
 _SPREADSHEET_SIGNS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_RULE = re.compile(r"[-=`\s]*")
 _NO_VALUE = {"", "#N/A", "N/A", "NA", "NULL", "NaN", "\\N"}  # as exports write an empty cell
 
 
@@ -62,7 +63,7 @@ def read_rows(path: Path | str, columns: Columns, required: Sequence[str]) -> It
     if content.startswith(_SPREADSHEET_SIGNS):
         return _below_header(path, _sheets(content, path), columns, required)
     text = decode(content, path)
-    if re.match(r'\s*(\[\s*)?\{\s*"', text):
+    if path.suffix.lower() in (".jsonl", ".json") or re.match(r'\s*(\[\s*)?\{\s*"', text):
         return _json_rows(path, text, columns, required)
     grids = [_delimited(path, text, delimiter) for delimiter in ",;\t|"]
     return _below_header(path, grids, columns, required)
@@ -103,7 +104,7 @@ def _text(value: Any, where: str) -> str:
         raise TagimpError(f"{where}: expected text, found {json.dumps(value)[:60]}")
     if isinstance(value, float):  # a spreadsheet's 2019 is 2019.0
         value = int(value) if value.is_integer() else None if value != value else value
-    text = "" if value is None else str(value).strip()
+    text = "" if value is None else str(value).replace("\0", "").strip()
     return "" if text in _NO_VALUE else text
 
 
@@ -136,8 +137,9 @@ def _below_header(
             raise TagimpError(
                 f"{where}: more cells than the header has names; quote text that holds a separator"
             )
-        row = _row(where, values, best)
-        if values != header and any(row.cells.values()):  # files joined end to end repeat it
+        if values == header or _RULE.fullmatch("".join(map(str, values))):
+            continue  # files joined end to end repeat the header
+        if any((row := _row(where, values, best)).cells.values()):
             yield row
 
 
@@ -160,15 +162,21 @@ def _delimited(path: Path, text: str, delimiter: str) -> Grid:
 
 
 def _sheets(content: bytes, path: Path) -> Iterator[Grid]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    """Each visible sheet. A cell that is merged over several rows counts in each of them."""
+    import python_calamine as calamine
 
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        for sheet in book.sheets_metadata:
-            if sheet.visible == SheetVisibleEnum.Visible:
-                cells = book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        can_merge = b"opendocument" not in content[:100]  # calamine reads no merges from ODS
+        for about in book.sheets_metadata:
+            if about.visible == calamine.SheetVisibleEnum.Visible:
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=can_merge)
+                cells = sheet.to_python(skip_empty_area=False)
+                for (top, left), (bottom, _) in sheet.merged_cell_ranges if can_merge else ():
+                    for row in cells[top + 1 : bottom + 1]:
+                        row[left : left + 1] = cells[top][left : left + 1]
                 yield enumerate(cells, 1)
-    except CalamineError as error:
+    except calamine.CalamineError as error:
         raise TagimpError(f"{path} is not a readable spreadsheet: {error}") from None
 
 

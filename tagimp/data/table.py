@@ -4,13 +4,18 @@ import ast
 import logging
 import os
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tagimp.data.annotations import attach_pixels, collector_paused, image_name, split_name
+from tagimp.data.annotations import (
+    attach_pixels,
+    collector_paused,
+    image_name,
+    name_key,
+    split_name,
+)
 from tagimp.data.collection import Collection, Record
 from tagimp.data.rows import Row, read_rows
 from tagimp.data.tags import distinct_tags, tag_key
@@ -34,7 +39,8 @@ def read_table(root: Path | str) -> Collection:
     with collector_paused():
         records = table_records(path)
         attach_pixels(records, [path.parent, path.parent / "images"])
-        _check_files(records, path)
+        if gone := [r.name for r in records if r.path and not os.path.isfile(r.path)]:
+            log.warning("%s: no file for %d images (the first is %s)", path, len(gone), gone[0])
         return Collection.of(records)
 
 
@@ -44,16 +50,16 @@ def table_records(path: Path) -> list[Record]:
     for row in read_rows(path, COLUMNS, required=["image"]):
         if not (name := row.text("image")):
             raise TagimpError(f"{row.where}: the image is missing; name it on each of its rows")
-        by_image.setdefault(image_name(name), []).append(row)
+        by_image.setdefault(name_key(name), []).append(row)
     if not by_image:
         raise TagimpError(f"{path} has no rows below its header")
     # Where an image's tags are spread over rows, a comma in `tag` is part of a name.
     tag_a_row = any(len({tuple(r.texts("tag")) for r in rows}) > 1 for rows in by_image.values())
-    return [_record(name, rows, tag_a_row) for name, rows in by_image.items()]
+    return [_record(rows, tag_a_row) for rows in by_image.values()]
 
 
 def split_tags(text: str) -> list[str]:
-    """The tags in a cell: between `;`, `|` or line breaks if it has any, else between commas.
+    """The tags in a cell: on lines, and between `;` or `|` if it has any, else between commas.
 
     Example:
         >>> split_tags('dog, "Washington, D.C."'), split_tags("dog; Washington, D.C.")
@@ -63,12 +69,13 @@ def split_tags(text: str) -> list[str]:
         with suppress(ValueError, SyntaxError):
             return [str(tag) for tag in ast.literal_eval(text)]
     quoted = r'["“]([^"“”]*)["”]'
-    marks = r";|\r\n" if re.search(r"[;|\r\n]", re.sub(quoted, "", text)) else ",，、"
+    marks = "\r\n" + (";|" if re.search("[;|]", re.sub(quoted, "", text)) else ",，、")
     found = re.findall(rf"{quoted}\s*(?=[{marks}]|$)|([^{marks}\s][^{marks}]*)", text)
     return [tag for inside, bare in found if (tag := (inside or bare).strip(" \t\xa0,"))]
 
 
-def _record(name: str, rows: Sequence[Row], tag_a_row: bool) -> Record:
+def _record(rows: Sequence[Row], tag_a_row: bool) -> Record:
+    name = image_name(rows[0].text("image"))
     record = Record(name)
     said: Counter[tuple] = Counter()
     kept: Counter[str] = Counter()
@@ -98,19 +105,3 @@ def _agreed(earlier: str | None, later: str | None, what: str) -> str | None:
     if earlier and later and tag_key(earlier) != tag_key(later):
         raise TagimpError(f"{what} is {later!r} here, but {earlier!r} above")
     return earlier or later or None
-
-
-def _check_files(records: Sequence[Record], table: Path) -> None:
-    """Name the missing files. Accents are typed composed, but macOS may store them decomposed."""
-    missing = []
-    for record in records:
-        if record.path and not os.path.isfile(record.path):
-            forms = (unicodedata.normalize(form, str(record.path)) for form in ("NFC", "NFD"))
-            if found := next(filter(os.path.isfile, forms), None):
-                record.path = Path(found)
-            else:
-                missing.append(record.name)
-    if missing:
-        log.warning(
-            "%d images in %s have no file (the first is %s)", len(missing), table, missing[0]
-        )

@@ -6,6 +6,9 @@ from functools import lru_cache
 
 MAX_TAGS_PER_IMAGE = 500
 
+# Invisible characters that pasting and exports leave, and the apostrophe that phones type.
+_TYPOGRAPHY = str.maketrans("’", "'", "\0\u00ad\u200b\ufeff")
+
 
 @lru_cache(maxsize=1 << 16)
 def tag_key(spelling: str) -> str:
@@ -15,7 +18,9 @@ def tag_key(spelling: str) -> str:
         >>> tag_key(" Traffic  Light")
         'traffic light'
     """
-    return " ".join(unicodedata.normalize("NFC", spelling.casefold()).split())
+    return " ".join(
+        unicodedata.normalize("NFC", spelling.translate(_TYPOGRAPHY).casefold()).split()
+    )
 
 
 def distinct_tags(spellings: Iterable[str]) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from defusedxml.ElementTree import fromstring
 from tagimp.data.annotations import (
     image_name,
     known_size,
+    name_key,
     shares,
     turn_boxes_upright,
     valid_size,
@@ -42,11 +43,11 @@ def read_voc(root: Path | str) -> Collection:
         tree = _parse(path)
         # Renaming a photo and its XML file leaves the old <filename> inside.
         given = PurePosixPath(image_name(tree.findtext("filename") or "")).name
-        name = photos.get(path.stem) or photos.get(_stem(given))
+        name = photos.get(name_key(path.stem)) or photos.get(_stem(given))
         name = name or (given if PurePosixPath(given).suffix else f"{given or path.stem}.jpg")
         record = Record(name, folder / name if folder and photos else None, source_id=path.stem)
         _add_objects(record, tree, path)
-        records[path.stem] = record
+        records[name_key(path.stem)] = record
 
     tables = [entries[name] for s in _TABLE_SUFFIXES if (name := f"captions{s}") in entries]
     if len(tables) > 1:
@@ -57,7 +58,7 @@ def read_voc(root: Path | str) -> Collection:
 
 
 def _stem(name: str) -> str:
-    path = PurePosixPath(name)
+    path = PurePosixPath(name_key(name))
     return path.stem if path.suffix.lower() in PHOTO_SUFFIXES else path.name
 
 

@@ -96,6 +96,9 @@ def test_missing_folders_and_broken_json(tmp_path):
     (write(tmp_path) / "annotations/captions.json").write_text('{"images": [')
     with pytest.raises(TagimpError, match=r"captions\.json is not valid JSON"):
         read_coco(tmp_path)
+    (tmp_path / "annotations/captions.json").write_text('{"é":\n NaN}', "utf-8")
+    with pytest.raises(TagimpError, match="line 2, at 'NaN"):
+        read_coco(tmp_path)
 
 
 def test_either_file_is_enough(tmp_path):

@@ -73,6 +73,11 @@ def test_modes_under_a_wrong_name(tmp_path, mode, format):
     assert looks_like(open_photo(tmp_path / "a.JPG"), stored if mode == "L" else scene())
 
 
+@pytest.mark.parametrize("format", ["PPM", "JPEG2000", "MPO"])
+def test_rarer_formats(format):
+    assert looks_like(open_photo(io.BytesIO(encoded(scene(), format))), scene())
+
+
 def test_cmyk_with_a_damaged_profile():
     data = encoded(scene().convert("CMYK"), icc_profile=b"not a profile")
     assert looks_like(open_photo(io.BytesIO(data)), scene())
@@ -138,6 +143,7 @@ def test_a_jpeg_with_a_video_behind_it_is_whole(tmp_path):
     assert looks_like(open_photo(tmp_path / "motion.jpg"), scene())
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @given(st.sampled_from(["JPEG", "PNG", "TIFF", "WEBP"]), st.integers(0, 400), st.binary(max_size=8))
 def test_any_damage_gives_a_picture_or_one_error(format, position, junk):
     data = bytearray(encoded(scene(), format, exif=exif({274: 6})))

@@ -1,6 +1,7 @@
 import csv
 import json
 import unicodedata
+import zipfile
 
 import openpyxl
 import pytest
@@ -42,6 +43,8 @@ def summary(collection):
         CSV.replace("Dog, 2019", "Dog, dog,2019,  dog,"),
         CSV.replace("Dog, 2019", "['Dog', '2019']"),
         CSV.replace("tags", "tag"),
+        CSV.replace("Dog, 2019", "Dog\0, do\u200bg\n2019"),
+        f"```csv\n{CSV}```\n",
         f"{json.dumps(FIRST)}\r\n\r\n{json.dumps(SECOND)}\r\n",
         json.dumps([FIRST, SECOND], indent=1),
     ],
@@ -86,6 +89,33 @@ def test_ambiguous_tables_name_the_cause(tmp_path, content, message):
         read(tmp_path, content)
 
 
+def test_an_opendocument_sheet(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    lines = [("image", "tags"), ("a.jpg", "dog, ball")]
+    body = "".join(f"<table:table-row>{(cell * 2).format(*r)}</table:table-row>" for r in lines)
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="a">{body}</table:table>')
+    assert summary(read_table(tmp_path / "t.ods")) == [("a.jpg", ["dog", "ball"], [])]
+
+
+def test_merged_cells_count_in_each_of_their_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ("image", "tags", "scene"), ("a", "dog", "park"), (None, "cat"), ("b", "ball"):
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.active.merge_cells("C2:C4")
+    book.save(tmp_path / "t.xlsx")
+    found = [(r.name, r.tags, r.scene) for r in read_table(tmp_path / "t.xlsx").records]
+    assert found == [("a", ["dog", "cat"], "park"), ("b", ["ball"], "park")]
+
+
+def test_composed_and_decomposed_names_are_one_image(tmp_path):
+    collection = read(tmp_path, "image,tags\ne\u0301.jpg,men's\n\u00e9.jpg,men’s; dog")
+    assert summary(collection) == [("e\u0301.jpg", ["men's", "dog"], [])]
+
+
 def test_the_size_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(rows, "MAX_TABLE_MEGABYTES", 1)
     with pytest.raises(TagimpError, match="limit of 1 MB"):
@@ -107,7 +137,7 @@ def test_pixels_are_relative_to_the_table(tmp_path, caplog):
     assert not read(tmp_path, CSV).has_pixels
     photos = [jpeg(tmp_path / unicodedata.normalize("NFD", name)) for name in ("x/a.jpg", "é.jpg")]
     assert read(tmp_path, CSV + "é.jpg\n").paths[1:] == photos
-    assert "no file (the first is b.jpg)" in caplog.text
+    assert "no file for 1 images (the first is b.jpg)" in caplog.text
 
 
 @given(st.lists(st.text("ab ,;|'é", min_size=1).map(lambda text: f"x{text}x"), max_size=5))
