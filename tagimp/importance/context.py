@@ -1,18 +1,19 @@
-"""Which tags are linked, and the context features of each link (Eq. 2 and 3)."""
+"""Context features: which tags are linked, and what describes each link (Eq. 2 and 3)."""
 
 import numpy as np
 from scipy import sparse
 
 from tagimp.data.ragged import Ragged
-from tagimp.importance.cues import AREA, MEAN_TO_CENTRE, NO_BOX
+from tagimp.importance.cues import AREA, MEAN_TO_CENTRE, NO_BOX, SMALLEST_AREA
 from tagimp.importance.design import one_hot
 from tagimp.importance.mrf import edge_ends
 from tagimp.importance.predictor import Evidence
 
 MOST_LINKED = 18  # the most tags that an image of COCO has
 FEWEST_SIGHTINGS = 3
-PAIR_FEATURES, SHARED_FEATURES = 3, 6
-OPT = dict(shared=1, pairbias=1, pair=1, tag=1, norm=0.5, size=3)
+PAIR_FEATURES = 3  # relative size, relative location, and a constant
+MOST_COUNTED = 6
+COMPANY_FEATURES = MOST_COUNTED + 2
 
 
 def link_tags(evidence: Evidence, cues: np.ndarray, ids: np.ndarray) -> Ragged:
@@ -47,7 +48,7 @@ def frequent_pairs(evidence: Evidence, cues: np.ndarray, ids: np.ndarray, most: 
 
 
 def edge_width(tags: int, pairs: int) -> int:
-    return SHARED_FEATURES + tags + PAIR_FEATURES * pairs
+    return PAIR_FEATURES * pairs + tags
 
 
 def edge_features(
@@ -55,39 +56,48 @@ def edge_features(
     cues: np.ndarray,
     ids: np.ndarray,
     cliques: Ragged,
-    tags: int,
     pairs: np.ndarray,
+    tags: int,
+    extended: bool,
 ) -> sparse.csr_array:
-    """`Mrf.edges` for the graphs of `link_tags`."""
+    """`Mrf.edges` for the graphs of `link_tags`, given the `pairs` of `frequent_pairs`."""
     ends = edge_ends(cliques)
     first, second = (cliques.values[end] for end in ends)
-    scene = evidence.is_scene[first]
-    both_boxed = (cues[first, NO_BOX] == 0) & (cues[second, NO_BOX] == 0) & ~scene
-    area, distance = OPT["size"] * cues[:, AREA], OPT["size"] * cues[:, MEAN_TO_CENTRE]
-    size = np.where(scene, area[second], area[first] - area[second])  # Eq. 3 and Eq. 2
-    place = (distance[first] - distance[second]) * both_boxed
-    links = cliques.lengths[cliques.owners[ends[0]]] - 1
-    scale = links ** -OPT["norm"]
-
     keys = pair_keys(evidence, ids, first, second)
-    pair = np.where(np.isin(keys, pairs), np.searchsorted(pairs, keys), -1)
-    backward = scene | (ids[first] > ids[second])  # a pair's own weights go by tag id
-    sign = np.where(backward & ~scene, -1, 1)
+    scene = evidence.is_scene[first]
+    # A pair's weights run from the lower tag id to the higher, or from the object to the scene.
+    backward = scene | (ids[first] > ids[second])
+    i, j = np.where(backward, second, first), np.where(backward, first, second)
+    size, distance, boxed = cues[:, AREA], cues[:, MEAN_TO_CENTRE], cues[:, NO_BOX] == 0
+    relative_size = np.where(scene, size[i], size[i] - size[j])  # Eq. 3 and Eq. 2
+    relative_location = (distance[i] - distance[j]) * (boxed[i] & boxed[j] & ~scene)
+
     width = edge_width(tags, len(pairs))
-    # Objects of one size have no order, and then the shared weights count both ways alike.
-    tied = (size == 0) & ~scene
-    terms = [
-        (3 * scene, OPT["shared"] * np.where(tied, 0.5, 1)),
-        (np.where(tied, width, -1), OPT["shared"] * 0.5),
-        (3 * scene + 1, OPT["shared"] * size),
-        (3 * scene + 2, OPT["shared"] * place),
-        (np.where(ids[first] < 0, -1, SHARED_FEATURES + ids[first]), OPT["tag"]),
-        (np.where(ids[second] < 0, -1, width + SHARED_FEATURES + ids[second]), OPT["tag"]),
-    ]
-    own = SHARED_FEATURES + tags + PAIR_FEATURES * pair + width * backward
-    for offset, value in enumerate(
-        (OPT["pairbias"], OPT["pair"] * sign * size, OPT["pair"] * sign * place)
-    ):
-        terms.append((np.where(pair < 0, -1, own + offset), value))
-    features = sum(one_hot(columns, 2 * width, values * scale) for columns, values in terms)
+    damping = (cliques.lengths[cliques.owners[ends[0]]] - 1) ** -0.5
+
+    def term(columns: np.ndarray, known: np.ndarray, value: np.ndarray | float) -> sparse.csr_array:
+        return one_hot(np.where(known, columns, -1), 2 * width, value * damping)
+
+    own, known = (
+        PAIR_FEATURES * np.searchsorted(pairs, keys) + width * backward,
+        np.isin(keys, pairs),
+    )
+    # The factors bring the features to like spreads, and halve a pair's against a tag's.
+    features = term(own, known, 1.5 * relative_size) + term(own + 1, known, 1.5 * relative_location)
+    if extended:
+        features += term(own + 2, known, 0.5)
+        features += term(width - tags + ids[first], ids[first] >= 0, 1)
+        features += term(2 * width - tags + ids[second], ids[second] >= 0, 1)
     return features.astype(np.float64)
+
+
+def company_features(evidence: Evidence, cues: np.ndarray) -> np.ndarray:
+    """For each slot, its image's number of tags and its share of their area.
+
+    Importance is a share of the whole, which neither a tag's own cues nor a pair's can tell.
+    """
+    tags = evidence.tags
+    counts = tags.lengths.clip(max=MOST_COUNTED)[tags.owners, None] == 1 + np.arange(MOST_COUNTED)
+    share = cues[:, AREA] / tags.like(cues[:, AREA]).sums().clip(SMALLEST_AREA)[tags.owners]
+    sizes = np.column_stack([share - 0.4, np.sqrt(share) - 0.55])  # about centred
+    return np.column_stack([counts, 3 * sizes * (1 - cues[:, [NO_BOX]])])

@@ -113,8 +113,10 @@ class CuttingPlane:
         return query, self.objective - self._objective(query, (violations - gram @ duals).max())
 
     def _adjust_reach(self, kept_promise: float) -> None:
-        self.reach *= UP if kept_promise > 0.5 else DOWN if kept_promise < BAD else 1
-        self.reach = min(max(self.reach, LEAST), MOST)
+        if kept_promise > 0.5:
+            self.reach = min(1.5 * self.reach, 2)
+        elif kept_promise < -1:
+            self.reach = max(0.8 * self.reach, 0.05)
 
     def _add(self, plane: np.ndarray, loss: float) -> None:
         self.iterations += 1
@@ -143,9 +145,6 @@ class CuttingPlane:
         planes = self.planes[: self.iterations + 1]
         for gram, other in zip(self.grams, (plane, plane * self._freedom), strict=True):
             gram[row, : len(planes)] = gram[: len(planes), row] = planes @ other
-
-
-UP, DOWN, BAD, LEAST, MOST = 1.5, 0.8, -0.5, 0.05, 2
 
 
 @njit(cache=True, fastmath=True)

@@ -10,14 +10,14 @@ from scipy import sparse
 from tagimp.data.ragged import Ragged
 from tagimp.importance.inference import NODE_BUDGET, best_labels
 
-SMOOTH = 1.0
-TERMS = 10
+MOST_WAVES = 10
+WAVE_DECAY = 1.25
 
 
 def cosine_basis(size: int) -> np.ndarray:
     """Tables over `size` labels are sums of these rows. Fast waves are small, and so cost more."""
-    waves = np.arange(1, min(size, TERMS + 1))[:, None]
-    return np.cos(np.pi * waves * (np.arange(size) + 0.5) / size) / waves**SMOOTH
+    waves = np.arange(1, min(size, MOST_WAVES + 1))[:, None]
+    return np.cos(np.pi * waves * (np.arange(size) + 0.5) / size) / waves**WAVE_DECAY
 
 
 def edge_ends(cliques: Ragged) -> tuple[np.ndarray, np.ndarray]:
@@ -86,30 +86,31 @@ class Mrf:
         return best_labels(self.cliques.offsets, unary, pairwise, budget)
 
     def stiffness(self) -> np.ndarray:
-        """How strongly each weight moves the scores: the mean square of its feature."""
+        """A guess at the curvature along each weight. It changes only how fast training is."""
         on_nodes = self.shares @ self.nodes.power(2)
         on_edges = (self.shares[self.ends[0]] @ self.edges.power(2)).reshape(2, -1).sum(axis=0)
         parts = [
-            np.outer(squares, np.square(basis).mean(axis=1) ** POW)
+            np.outer(squares, basis.std(axis=1))
             for squares, basis in zip((on_nodes, on_edges), self.bases, strict=True)
         ]
-        return KAPPA * np.concatenate(parts, axis=None)
-
-
-KAPPA, POW = 5, 1
+        return 0.7 * np.concatenate(parts, axis=None)
 
 
 class MostViolated:
     """The cutting plane's oracle: Eq. 5's constraint for the loss-augmented best labelling."""
 
     def __init__(self, mrf: Mrf, truth: np.ndarray, budget: int = NODE_BUDGET) -> None:
-        self.mrf, self.budget = mrf, budget
+        self.mrf, self.budget, self.unproved = mrf, budget, 0
         self.losses, self.true_psi = mrf.losses(truth), mrf.psi(truth)
 
     def __call__(self, weights: np.ndarray) -> tuple[np.ndarray, float]:
-        labels, self.proved = self.mrf.infer(weights, self.losses, self.budget)
-        loss = self.mrf.shares @ self.losses[np.arange(len(labels)), labels]
-        return self.true_psi - self.mrf.psi(labels), float(loss)
+        labels, proved = self.mrf.infer(weights, self.losses, self.budget)
+        self.unproved = int((~proved).sum())
+        return self.true_psi - self.mrf.psi(labels), self.loss(labels)
+
+    def loss(self, labels: np.ndarray) -> float:
+        """Δ of Eq. 6, averaged over the images."""
+        return float(self.mrf.shares @ self.losses[np.arange(len(labels)), labels])
 
 
 def _sums_by_label(

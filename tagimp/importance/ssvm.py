@@ -9,7 +9,14 @@ from scipy import sparse
 
 from tagimp.errors import TagimpError
 from tagimp.importance.baselines import equal_shares
-from tagimp.importance.context import edge_features, edge_width, frequent_pairs, link_tags
+from tagimp.importance.context import (
+    COMPANY_FEATURES,
+    company_features,
+    edge_features,
+    edge_width,
+    frequent_pairs,
+    link_tags,
+)
 from tagimp.importance.cues import visual_cues
 from tagimp.importance.cutting_plane import CuttingPlane
 from tagimp.importance.design import CuePredictor, one_hot, seen_tags
@@ -20,8 +27,8 @@ from tagimp.learning.learner import Fit, RowBatches
 
 log = logging.getLogger(__name__)
 
-C_PATH = (0.01, 0.03, 0.1, 0.3, 1.0)
-USUAL_C = 0.1
+C_PATH = (0.03, 0.1, 0.3, 1.0, 3.0)
+USUAL_C = 0.3
 MOST_TO_SEARCH = 4000
 TRAINING_BUDGET = 1000
 
@@ -31,6 +38,8 @@ class Ssvm(CuePredictor):
 
     Args:
         levels: Of importance, from 0 to 1. With two, each of m important tags gets 1/m.
+        extended: Whether to add to the paper's features: the number of tags, a tag's share of
+            their area, and constant terms on the edges.
         c: Eq. 5's C, divided by the number of images; None chooses it on a validation split.
         tolerance: Training ends when the objective is proved within this share of its minimum.
         iterations: The most for one value of C.
@@ -44,9 +53,10 @@ class Ssvm(CuePredictor):
     def __init__(
         self,
         levels: int = 11,
+        extended: bool = True,
         c: float | None = None,
-        tolerance: float = 0.03,
-        iterations: int = 100,
+        tolerance: float = 0.02,
+        iterations: int = 150,
         pairs: int = 20_000,
         node_budget: int = NODE_BUDGET,
     ) -> None:
@@ -57,13 +67,13 @@ class Ssvm(CuePredictor):
                 "the SSVM needs levels ≥ 2, iterations ≥ 1, pairs ≥ 0 and c > 0 (or null); "
                 f"it was given {levels}, {iterations}, {pairs} and {c}"
             )
-        self.levels, self.c, self.tolerance = levels, c, tolerance
+        self.levels, self.extended, self.c, self.tolerance = levels, extended, c, tolerance
         self.epochs, self.most_pairs, self.node_budget = iterations, pairs, node_budget
         self.automatic_optimization = False
 
     def build(self, tags: list[str], *args: Any, pairs: int = 0, **shape: Any) -> None:
         super().build(tags, *args, **shape)
-        size = (self.visual_width + len(tags)) * len(cosine_basis(self.levels))
+        size = (self.visual_width + COMPANY_FEATURES + len(tags)) * len(cosine_basis(self.levels))
         size += edge_width(len(tags), pairs) * len(cosine_basis(2 * self.levels - 1))
         self.register_buffer("weights", torch.zeros(size))
         self.register_buffer("pair_keys", torch.zeros(pairs, dtype=torch.int64))
@@ -74,9 +84,11 @@ class Ssvm(CuePredictor):
         cues, ids = visual_cues(evidence), evidence.ids_in(tags)
         cliques = link_tags(evidence, cues, ids)
         slots = cliques.values
-        visual = sparse.csr_array(self.visual_design(evidence, cues[slots], slots))
-        nodes = sparse.hstack([visual, one_hot(ids[slots], len(tags))], "csr", np.float64)
-        edges = edge_features(evidence, cues, ids, cliques, len(tags), self.pair_keys.numpy())
+        company = company_features(evidence, cues)[slots] * self.extended
+        dense = np.hstack([self.visual_design(evidence, cues[slots], slots), company])
+        nodes = sparse.hstack([sparse.csr_array(dense), one_hot(ids[slots], len(tags))], "csr")
+        pairs = self.pair_keys.numpy()
+        edges = edge_features(evidence, cues, ids, cliques, pairs, len(tags), self.extended)
         shares = 1 / evidence.tags.lengths[evidence.tags.owners]
         return Mrf(self.levels, cliques, nodes, edges, shares / shares.sum())
 
@@ -133,8 +145,7 @@ class Ssvm(CuePredictor):
         for c in C_PATH:
             self.solver.set_c(c * len(train))
             fit(self)
-            labels, _ = validation.mrf.infer(self.solver.weights)
-            error = validation.mrf.shares @ validation.losses[np.arange(len(labels)), labels]
+            error = validation.loss(validation.mrf.infer(self.solver.weights)[0])
             if error >= least:
                 break
             least, best = error, (c, self.solver.weights)
@@ -145,7 +156,12 @@ class Ssvm(CuePredictor):
 
     def training_step(self, _: np.ndarray) -> None:
         self.solver.iterate(self.oracle)
-        figures = {"ssvm/objective": self.solver.objective, "ssvm/gap": self.solver.gap}
+        figures = {
+            "ssvm/objective": self.solver.objective / self.solver.c,
+            "ssvm/gap": self.solver.gap,
+            "ssvm/C": float(self.solver.c),
+            "ssvm/unproved": float(self.oracle.unproved),
+        }
         self.log_dict(figures, on_step=False, on_epoch=True, batch_size=1)
         self.trainer.should_stop = self.solver.gap <= self.tolerance
 
