@@ -11,6 +11,11 @@ defaults:
   - predictor: ssvm
   - mir: tip
   - retriever: cca
+  - captioner: lstm
+  - pretrain: none
+  - noisy_tags: auto
+  - positives: hierse
+  - negatives: bootstrap
   - logger: wandb
   - data: demo
   - experiment: null
@@ -25,6 +30,11 @@ out: outputs/${now:%Y-%m-%d}/${now:%H-%M-%S-%f}
 vocabulary:
   senses: {}
   aliases: {}
+
+concepts:
+  names: null  # words or WordNet senses, [dog,basin.n.01]; by default, every tag
+  imagenet: null  # HierSE's and the regions' timm network: the backbone if it suits, or ResNet-50
+  words: sentence-transformers/all-MiniLM-L6-v2  # HierSE's word vectors
 
 # Lightning's Trainer. Others of its arguments take a plus: +trainer.gradient_clip_val=1
 trainer:

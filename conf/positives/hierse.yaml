@@ -1,0 +1,3 @@
+_target_: tagimp.concepts.selection.ByHierse
+share: 0.5  # of a concept's candidates
+most: 1000

@@ -1,0 +1,2 @@
+_target_: tagimp.concepts.selection.ByHierseAndSvm
+ends: 20

@@ -1,0 +1,2 @@
+_target_: tagimp.experiments.tasks.concepts.ConceptTask
+zero_shot: false  # true scores HierSE alone

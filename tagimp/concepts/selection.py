@@ -1,0 +1,124 @@
+"""Choosing each concept's positive examples among the images that its tag search found."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from tagimp.concepts.search import top
+from tagimp.concepts.svm import fit_svm
+
+BLOCK = 1024
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Images to choose from. All but `features` are `(images, concepts)`.
+
+    A selector gets the optional fields that its `needs` names.
+
+    Attributes:
+        candidates: What the tag search found.
+        hierse: HierSE's scores.
+        zero_shot: The best scores to be had without training.
+        truth: The true labels, for the upper bound.
+    """
+
+    features: np.ndarray
+    candidates: np.ndarray
+    hierse: np.ndarray | None = None
+    zero_shot: np.ndarray | None = None
+    truth: np.ndarray | None = None
+
+
+class Examples(NamedTuple):
+    """Each concept's positives, and the images that may serve as its negatives."""
+
+    positives: np.ndarray
+    negatives: np.ndarray
+
+
+class Selector(ABC):
+    needs: ClassVar[tuple[str, ...]] = ()
+
+    @abstractmethod
+    def __call__(self, pool: Pool) -> Examples: ...
+
+
+class NoSelection(Selector):
+    def __call__(self, pool: Pool) -> Examples:
+        return Examples(pool.candidates, ~pool.candidates)
+
+
+class TrueLabels(Selector):
+    needs = ("truth",)
+
+    def __call__(self, pool: Pool) -> Examples:
+        assert pool.truth is not None
+        return Examples(pool.truth, ~pool.truth)
+
+
+@dataclass
+class TopRanked(Selector):
+    """Keeps the most relevant `share` of the candidates, and `most` at most."""
+
+    share: float = 0.5
+    most: int = 1000
+
+    @abstractmethod
+    def relevance(self, pool: Pool) -> np.ndarray: ...
+
+    def __call__(self, pool: Pool) -> Examples:
+        counts = np.minimum(np.ceil(self.share * pool.candidates.sum(axis=0)), self.most)
+        return Examples(top(self.relevance(pool), pool.candidates, counts), ~pool.candidates)
+
+
+class ByHierse(TopRanked):
+    needs = ("hierse",)
+
+    def relevance(self, pool: Pool) -> np.ndarray:
+        assert pool.hierse is not None
+        return pool.hierse
+
+
+@dataclass
+class ByTagrel(TopRanked):
+    """The neighbours that vote are a `neighbour_share` of the images, and 1,000 at most."""
+
+    neighbour_share: float = 0.02
+
+    def relevance(self, pool: Pool) -> np.ndarray:
+        k = np.clip(round(self.neighbour_share * len(pool.features)), 1, 1000)
+        return tag_relevance(pool.features, pool.candidates, min(k, len(pool.features) - 1))
+
+
+def tag_relevance(features: np.ndarray, tagged: np.ndarray, k: int) -> np.ndarray:
+    """Each tag's votes among an image's `k` nearest others, less those that chance would give."""
+    ballots = tagged.astype(np.float32)
+    votes = np.empty_like(ballots)
+    for start in range(0, len(features), BLOCK):
+        similarity = features[start : start + BLOCK] @ features.T
+        np.fill_diagonal(similarity[:, start:], -np.inf)
+        nearest = np.argpartition(-similarity, k, axis=1)[:, :k]
+        votes[start : start + BLOCK] = sum(ballots[neighbours] for neighbours in nearest.T)
+    return votes - k * ballots.mean(axis=0)
+
+
+@dataclass
+class ByHierseAndSvm(Selector):
+    """An SVM learns from the two `ends` of HierSE's ranking, and keeps what it scores above 0."""
+
+    ends: int = 20
+    needs = ("hierse",)
+
+    def __call__(self, pool: Pool) -> Examples:
+        assert pool.hierse is not None
+        positives = pool.candidates.copy()
+        for concept in np.flatnonzero(pool.candidates.sum(axis=0) >= 4):
+            rows = np.flatnonzero(pool.candidates[:, concept])
+            ranked = rows[np.argsort(-pool.hierse[rows, concept], kind="stable")]
+            count = min(self.ends, len(rows) // 4)
+            weights = fit_svm(pool.features, ranked[:count], ranked[-count:])
+            positives[rows, concept] = pool.features[rows] @ weights[:-1] + weights[-1] > 0
+        return Examples(positives, ~pool.candidates)
