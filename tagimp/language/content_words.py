@@ -5,17 +5,8 @@ from collections.abc import Sequence
 from tagimp.language.phrases import Chunker, Phrase, Role
 from tagimp.language.senses import is_mostly, uses
 from tagimp.language.tagging import tag_words
+from tagimp.language.word_lists import EMPTY_ADJECTIVES, EMPTY_NOUNS, EMPTY_VERBS
 from tagimp.language.wordnet import wordnet
-
-# Words for the picture itself, for places within it and for amounts.
-EMPTY_NOUNS = frozenset(
-    "picture photo photograph image shot view scene close closeup close-up camera's background"
-    " foreground distance front back side top bottom middle center centre edge end corner left"
-    " right area lot bunch pair number variety assortment kind type sort piece set row line pile"
-    " slice half part couple group thing item object stuff way time day other one someone".split()
-)
-EMPTY_VERBS = frozenset("appear seem show feature contain include use look let".split())
-EMPTY_ADJECTIVES = frozenset("next several various different ready close nearby".split())
 
 
 def content_words(

@@ -11,7 +11,7 @@ from tagimp.data.tags import tag_key
 from tagimp.errors import TagimpError
 from tagimp.language.phrases import Chunker, spelling_key
 from tagimp.language.relations import Relations, ordinary_spelling
-from tagimp.language.senses import base_form, is_a, is_thing, kinds, noun_senses, uses
+from tagimp.language.senses import base_form, breadth, is_a, is_thing, kinds, noun_senses, uses
 from tagimp.language.usage import Usage
 from tagimp.language.wordnet import SENSE_NAME, find_sense, synonyms
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from nltk.corpus.reader.wordnet import Synset
 
 FORMAT_VERSION = 1
+FEW_KINDS = 6
 EVIDENCE_WEIGHT = 12.0  # against the log of a sense's prior weight
 
 
@@ -69,9 +70,7 @@ class Lexicon:
         if captions is not None and captions.captioned.any():
             usage = Usage(captions, lexicon.chunker())
         chosen = [
-            given[tag]
-            if tag in given
-            else _choose_sense(tag, list(usage.excess(id_)) if usage else [])
+            given[tag] if tag in given else _choose_sense(tag, id_, usage)
             for id_, tag in enumerate(vocabulary)
         ]
         lexicon = replace(lexicon, senses=tuple(chosen))
@@ -121,8 +120,8 @@ def _checked(name: str | None) -> str | None:
     return sense.name()
 
 
-def _choose_sense(tag: str, typical: list[tuple[str, float, bool]]) -> str | None:
-    """The sense that best fits the prior and the words `typical` of the tag's captions."""
+def _choose_sense(tag: str, tag_id: int, usage: Usage | None) -> str | None:
+    """The sense that best fits the prior and the words typical of the tag's captions."""
     spelling = ordinary_spelling(tag)
     priors = noun_senses(spelling)
     if not priors and " " in spelling:  # a sports ball is some ball, but Anna Baker is no baker
@@ -133,13 +132,22 @@ def _choose_sense(tag: str, typical: list[tuple[str, float, bool]]) -> str | Non
     if not priors:
         return None
     own = {spelling_key(tag), *spelling.split()}
-    typical = [entry for entry in typical if spelling_key(entry[0]) not in own]
-    sense = max(priors, key=lambda s: math.log(priors[s]) + EVIDENCE_WEIGHT * _fit(s, typical))
+    typical = usage.excess(tag_id) if usage and len(priors) > 1 else ()
+    evidence = [entry for entry in typical if spelling_key(entry[0]) not in own]
+    sense = max(priors, key=lambda s: math.log(priors[s]) + EVIDENCE_WEIGHT * _fit(s, evidence))
     if uses(spelling, "a") > 5 * uses(spelling, "n") and sense.lexname() != "noun.artifact":
         return None  # young, wild
-    # WordNet's cow is a female, and its parent is what people mean by `cows`.
-    parent = [parent for parent in sense.hypernyms() if f"{spelling}s" in synonyms(parent)]
-    return (parent[0] if parent else sense).name()
+    wider = (parent for parent in sense.hypernyms() if _is_meant(parent, sense, spelling))
+    return next(wider, sense).name()
+
+
+def _is_meant(parent: "Synset", sense: "Synset", spelling: str) -> bool:
+    """Whether everyday speech uses the word for the parent of the sense that WordNet gives it."""
+    if f"{spelling}s" in synonyms(parent):  # WordNet's cow is a female, and its cows are cattle
+        return True
+    # Its motorbike is just another name for the minibike, among a few kinds of bike.
+    is_nickname = synonyms(sense)[0] != spelling and spelling.endswith(tuple(synonyms(parent)))
+    return is_nickname and breadth(parent) < FEW_KINDS
 
 
 def _fit(sense: "Synset", typical: list[tuple[str, float, bool]]) -> float:
@@ -155,4 +163,6 @@ def _fit(sense: "Synset", typical: list[tuple[str, float, bool]]) -> float:
             fit += share
         elif word in defining:
             fit += share / 2
+        elif any(other.lexname() == sense.lexname() for other in list(meanings)[:1]):
+            fit += share / 5  # a mouse among desks and keyboards is an artifact
     return fit

@@ -4,15 +4,21 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import repeat
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tagimp.language.lexicon import Lexicon
 from tagimp.language.phrases import Phrase, Role, spelling_key
 from tagimp.language.relations import Link, Tie
-from tagimp.language.senses import base_form, is_thing, kinds, uses
+from tagimp.language.senses import base_form, is_mostly, is_thing, kinds, plausible_senses, uses
 from tagimp.language.tagging import tag_words
 
-SURE = 0.5  # the share of a word's captions that must have a tag, for the word alone to imply it
+if TYPE_CHECKING:
+    from nltk.corpus.reader.wordnet import Synset
+
+# The share of a word's captions that must have a tag, for the word alone to imply the tag.
+SURE = 0.5
+SURE_OF_CLASS = 0.8
+RARE = 0.1
 
 
 class Mention(NamedTuple):
@@ -45,6 +51,12 @@ class Matcher:
         self._chunker = lexicon.chunker()
         self._relations = lexicon.relations()
         self._links = lru_cache(maxsize=1 << 16)(self._find_links)
+        self._stand_ins: dict[Synset, list[tuple[int, float]]] = defaultdict(list)
+        for word, shares in lexicon.usage.items():
+            linked = {link.tag for link in self._relations.links(word)}
+            for tag, share in ((self._ids[name], share) for name, share in shares.items()):
+                for sense in plausible_senses(word)[:1] if tag not in linked else ():
+                    self._stand_ins[sense].append((tag, share))
         # Actions, qualities and proper names are named by any word of their spelling.
         self._anywhere: dict[tuple[str, bool], list[int]] = defaultdict(list)
         for tag, names in enumerate(lexicon.spellings()):
@@ -80,11 +92,8 @@ class Matcher:
         if not links:
             return []
         best, *others = links
-        if (
-            best.tie is Tie.CLASS
-            and among is not None
-            and (phrase.plural or phrase.word == "fruit")
-        ):
+        is_many = phrase.plural or is_mostly(phrase.word, "food.n.02")  # animals, fruit
+        if best.tie is Tie.CLASS and is_many and among is not None:
             return [Mention(link.tag, *span) for link in links if link.tie is Tie.CLASS]
         also = [link.tag for link in others if self._is_same_thing(best, link)]
         return [Mention(best.tag, *span, tuple(also))]
@@ -98,23 +107,33 @@ class Matcher:
                 links.setdefault(link.tag, link)
             elif shares.get(link.tag):
                 links.setdefault(link.tag, link._replace(tie=max(link.tie, Tie.SHORT_NAME)))
+        shares = self._inherited(word) | shares
         for tag, share in shares.items():
             if share:
-                links.setdefault(tag, Link(Tie.COUSIN, 0, tag))
+                links.setdefault(tag, Link(Tie.STAND_IN, 0, tag))
         if word.endswith("ing") and uses(verb := base_form(word, "v"), "v"):  # surfing: surf
             for tag in self._anywhere.get((spelling_key(verb), True), ()):
                 links.setdefault(tag, Link(Tie.SYNONYM, 0, tag))
 
         def rank(link: Link) -> tuple:
             nearest_first = link.distance if link.tie is Tie.KIND else 0
-            return link.tie, nearest_first, -shares.get(link.tag, 0), link
+            is_rare = link.tie is not Tie.SPELLING and shares.get(link.tag, 1) < RARE
+            return link.tie, is_rare, nearest_first, -shares.get(link.tag, 0), link
 
         def is_sure(link: Link) -> bool:
-            unopposed = link.tie is Tie.SHORT_NAME and len(links) == 1
-            return link.tie <= Tie.KIND or shares.get(link.tag, unopposed) >= SURE
+            if link.tie is Tie.SPELLING:
+                return True
+            if link.tag in shares:
+                return shares[link.tag] >= (SURE_OF_CLASS if link.tie is Tie.CLASS else SURE)
+            return link.tie <= Tie.KIND and self._relations.mostly_names(word, link.tag)
 
         possible = sorted(links.values(), key=rank)
         return possible, [link for link in possible if is_sure(link)]
+
+    def _inherited(self, word: str) -> dict[int, float]:
+        """If people call the boats ships, a cruise liner is a boat too."""
+        above = [kind for sense in plausible_senses(word)[:1] for kind in kinds(sense)]
+        return {tag: share for kind in above for tag, share in self._stand_ins.get(kind, ())}
 
     def _is_same_thing(self, best: Link, other: Link) -> bool:
         if other.tie is Tie.SPELLING:

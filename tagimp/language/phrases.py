@@ -5,18 +5,12 @@ from enum import Enum
 from typing import NamedTuple
 
 from tagimp.language import senses
+from tagimp.language.grammar import is_noun, is_verb
 from tagimp.language.senses import base_form, per_word, uses
 from tagimp.language.tagging import split_words
+from tagimp.language.word_lists import LIKENESSES, PARTS, SIZES
 
-# Heads that leave the phrase about its modifier: a pizza slice, an oven door, a beach scene.
-PARTS = frozenset(
-    "slice piece half chunk wedge segment section portion floret spear bunch pile stack herd flock"
-    " top side front interior head face body door handle lid screen display engine wheel window"
-    " area scene setting set type combo".split()
-)
-SIZES = frozenset("big small little large long short tall old young new open full".split())
-ONE = frozenset("a an one another each every this".split())
-BEFORE_NOUN = frozenset(["DT", "CD", "JJ", "JJR", "JJS", "PRP$", "POS", "IN"])
+CONTENT_TAGS = ("NN", "JJ", "VB")
 
 
 class Role(Enum):
@@ -39,7 +33,12 @@ class Phrase(NamedTuple):
 def spelling_key(text: str) -> str:
     """One form for `hot dogs`, `Hot-dog` and `hotdog`."""
     *first, last = split_words(text) or [text]
-    return "".join(first) + base_form(last)
+    return "".join(first) + (_singular(last) if first else base_form(last))
+
+
+def _singular(word: str) -> str:
+    """As `base_form`, but `glasses` is a plural too: in a compound it is no pair of spectacles."""
+    return base_form(word).removesuffix("es") if word.endswith("sses") else base_form(word)
 
 
 class Chunker:
@@ -58,9 +57,10 @@ class Chunker:
             if compound and (not phrase or compound.end > phrase.end):
                 phrase = compound
                 # Its first word may count too: `toilet` in `toilet seat`.
-                if tags[start].startswith("NN") and not words[start].endswith("ing"):
+                if tags[start].startswith("NN"):
                     whole = base_form(words[start])
-                    role = Role.HEAD if _is_part(phrase.word, whole) else Role.MODIFIER
+                    owns = _is_part(phrase.word, whole) and not whole.endswith("ing")
+                    role = Role.HEAD if owns else Role.MODIFIER
                     phrases.append(Phrase(whole, start, phrase.end, role))
             phrase = phrase or _single(words, tags, start)
             if phrase:
@@ -75,7 +75,7 @@ class Chunker:
         for last in range(start + 1, len(words)):
             if joined not in self.prefixes:
                 break
-            base = base_form(words[last])
+            base = _singular(words[last])
             name = self.names.get(joined + base)
             if name and (words[start] != "a" or name.startswith("a ")):  # "a corn" is no acorn
                 found = Phrase(name, start, last + 1, Role.HEAD, base != words[last])
@@ -84,68 +84,47 @@ class Chunker:
 
 
 def _compound(words: list[str], tags: list[str], start: int) -> Phrase | None:
-    if tags[start][:2] not in ("NN", "JJ", "VB"):
-        return None
+    """The WordNet compound of three or two words that begins at `start`."""
     for end in (start + 3, start + 2):
-        if end > len(words) or tags[end - 1][:2] not in ("NN", "JJ", "VB"):
+        if end > len(words) or not all(tag.startswith(CONTENT_TAGS) for tag in tags[start:end]):
             continue
-        if word := _known_compound(" ".join(words[start : end - 1]), words[end - 1]):
-            plural = base_form(words[end - 1]) != words[end - 1]
-            after_subject = start > 0 and tags[start - 1].startswith("NN")
-            if tags[start].startswith("VB") and after_subject and _is_animate(words[start - 1]):
-                return None  # a man riding horses
-            if plural and _is_verb(words, tags, start, end - 1):
+        word = _known_compound(" ".join(words[start : end - 1]), words[end - 1])
+        if word and is_noun(words, tags, end - 1):
+            is_action = tags[start].startswith("VB") or words[start].endswith("ing")
+            if is_action and start > 0 and senses.is_animate(words[start - 1]):
+                return None  # a bird drinking water
+            is_counted = start > 0 and tags[start - 1] in ("DT", "JJ")
+            if is_counted and words[end - 1].endswith("ing") and not senses.names_a_thing(word):
+                return None  # an airplane landing
+            inflected = base_form(words[end - 1], "v") != words[end - 1]
+            if inflected and words[end - 1][-1] == "s" and is_verb(words, tags, start, end - 1):
                 return None  # a bus stops
-            return Phrase(word, start, end, Role.HEAD, plural)
+            return Phrase(word, start, end, Role.HEAD, not word.endswith(words[end - 1]))
     return None
 
 
 @per_word
 def _known_compound(first: str, last: str) -> str | None:
-    head = base_form(last)
+    head = _singular(last)
     spellings = [f"{first} {head}", f"{first} {last}", f"{first}-{head}".replace(" ", "-")]
-    if len(first) > 2 and len(head) > 2 and uses(head, "n"):
+    is_plain = first in SIZES or senses.is_colour(first)
+    if len(first) > 2 and len(head) > 2 and uses(head, "n") and not is_plain:
         spellings.append(first + head)  # surf board
     word = next((spelling for spelling in spellings if uses(spelling, "n")), None)
-    if word and (first in SIZES or senses.is_colour(first)) and not uses(first + " " + head, "a"):
-        # A black bear is a bear, but a black cat is hardly ever WordNet's marten.
-        kinds = senses.kinds(senses.plausible_senses(word)[0])
-        is_literal = any(sense in kinds for sense in senses.plausible_senses(head))
-        return word if is_literal else None
-    return word
+    # A black bear is a bear, but a black cat is hardly ever WordNet's marten.
+    return None if word and is_plain and not senses.is_kind_of(word, head) else word
 
 
 def _single(words: list[str], tags: list[str], at: int) -> Phrase | None:
     word, tag = words[at], tags[at]
-    if tag.startswith("NN") or _is_mistagged_noun(words, tags, at):
+    if is_noun(words, tags, at):
         noun = base_form(word)
         return Phrase(noun, at, at + 1, Role.HEAD, noun != word)
     if tag.startswith("VB"):
         return Phrase(base_form(word, "v"), at, at + 1, Role.VERB)
     if tag.startswith("JJ"):
         return Phrase(base_form(word, "a"), at, at + 1, Role.MODIFIER)
-    return Phrase(word, at, at + 1, Role.MODIFIER)
-
-
-def _is_mistagged_noun(words: list[str], tags: list[str], at: int) -> bool:
-    word, tag = words[at], tags[at]
-    noun = base_form(word)
-    if tag[:2] not in ("JJ", "VB", "RB", "FW", "UH") or not uses(noun, "n"):
-        return False
-    if not (uses(base_form(word, "v"), "v") or uses(base_form(word, "a"), "a") or uses(word, "r")):
-        return True
-    if tag not in ("JJ", "VB", "VBP", "VBZ") or not senses.is_thing(
-        senses.plausible_senses(noun)[0]
-    ):
-        return False
-    before = tags[at - 1] if at else ""
-    after = tags[at + 1] if at + 1 < len(tags) else "."
-    if tag == "JJ":  # holding a remote
-        closes = after in (".", "IN", "TO", "VBZ", "VBG") and uses(word, "a") < 20
-        return closes and (before in BEFORE_NOUN or before.startswith("NN"))
-    if uses(noun, "n") > 4 * uses(base_form(word, "v"), "v") and before in ("CC", "VBG", "VBN", ""):
-        return True
-    return before in BEFORE_NOUN and words[at - 1] not in ("that", "other", "one")  # on skis
+    return None if tag == "MD" else Phrase(word, at, at + 1, Role.MODIFIER)  # will, may
 
 
 def _mark_modifiers(phrases: list[Phrase], words: list[str], tags: list[str]) -> None:
@@ -158,7 +137,7 @@ def _mark_modifiers(phrases: list[Phrase], words: list[str], tags: list[str]) ->
             continue  # the first word of a compound
         if following and following.role is Role.HEAD:
             single = following.end == following.start + 1
-            if single and _is_verb(words, tags, phrase.start, following.start):
+            if single and is_verb(words, tags, phrase.start, following.start):
                 verb = base_form(words[following.start], "v")
                 phrases[index + 1] = following._replace(word=verb, role=Role.VERB)
                 continue
@@ -185,7 +164,7 @@ def _is_quantity_or_quality(noun: Phrase, words: list[str]) -> bool:
     after = words[noun.end : noun.end + 2]
     if after[:1] == ["of"]:  # a couple of dogs
         return senses.is_mostly(noun.word, "group.n.01") and noun.word != "people"
-    if after[:1] in (["shaped"], ["themed"], ["colored"], ["coloured"], ["sized"]):
+    if LIKENESSES.intersection(after[:1]):
         return True
     if senses.is_colour(noun.word) and not noun.plural:  # orange and white; dressed in orange
         neighbours = words[max(noun.start - 2, 0) : noun.start] + after
@@ -193,32 +172,3 @@ def _is_quantity_or_quality(noun: Phrase, words: list[str]) -> bool:
     # Playing baseball names no ball.
     bare = noun.start > 0 and words[noun.start - 1] in ("playing", "play", "plays", "of")
     return bare and not noun.plural and senses.is_mostly(noun.word, "game.n.01")
-
-
-def _is_verb(words: list[str], tags: list[str], subject: int, at: int) -> bool:
-    """Whether the word `at`, which looks like a noun, is the verb of the noun before it."""
-    word, previous = words[at], words[at - 1]
-    verb = base_form(word, "v")
-    as_verb, as_noun = uses(verb, "v"), uses(base_form(word), "n")
-    if not as_verb:
-        return False
-    if word.endswith("ing"):
-        return not senses.is_mostly(word, "artifact.n.01") or _is_animate(previous)
-    if base_form(previous) != previous or previous == "people":  # men ride
-        return word == verb and (as_verb >= as_noun or _is_animate(previous))
-    if word == verb or not word.endswith("s"):
-        return as_verb > 3 * as_noun and (word != verb or _is_animate(previous))
-    while subject > 0 and tags[subject - 1][:2] in ("JJ", "NN", "CC", "RB"):
-        subject -= 1
-    determiner = words[subject - 1] if subject else ""
-    if determiner in ONE and words[subject] not in ("few", "couple", "dozen"):
-        return True  # "a" cannot go with a plural
-    is_counted = subject > 0 and tags[subject - 1] == "CD"
-    return not is_counted and _is_animate(previous) and (subject <= 1 or as_verb > as_noun)
-
-
-@per_word
-def _is_animate(word: str) -> bool:
-    likeliest = senses.plausible_senses(base_form(word))[:1]
-    names = {kind.name() for sense in likeliest for kind in senses.kinds(sense)}
-    return word != "baby" and bool(names & {"person.n.01", "animal.n.01"})

@@ -3,20 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from tagimp.language import senses
 from tagimp.language.phrases import spelling_key
-from tagimp.language.senses import base_form, kinds, noun_senses, uses
+from tagimp.language.senses import NARROW, base_form, breadth, kinds, noun_senses, sort_of, uses
 from tagimp.language.tagging import split_words
 from tagimp.language.wordnet import ancestors
 
 if TYPE_CHECKING:
     from nltk.corpus.reader.wordnet import Synset
 
-NARROW = 600  # a class with more kinds than this (food, device) points at no tag
+SMALL = 200
 COUSIN_STEPS = 3
+POSSIBLE = 0.05  # the least weight of a sense that captions can vouch for
+LONGEST_WORD = 40
 
 
 class Tie(IntEnum):
@@ -27,7 +28,7 @@ class Tie(IntEnum):
     KIND = 2  # puppy: dog
     SHORT_NAME = 3  # table: dining table
     CLASS = 4  # fruit: apple
-    COUSIN = 5  # stove: oven
+    STAND_IN = 5  # locomotive: train
 
 
 class Link(NamedTuple):
@@ -49,7 +50,7 @@ def ordinary_spelling(tag: str) -> str:
     words = split_words(tag)
     spaced, joined = " ".join(words), "".join(words)
     splits = [(joined[:at], joined[at:]) for at in range(2, len(joined) - 2)]
-    for spelling in (tag, spaced, "-".join(words), joined, *map(" ".join, splits)):
+    for spelling in (base_form(tag), spaced, "-".join(words), joined, *map(" ".join, splits)):
         if noun_senses(spelling) or uses(spelling, "a"):
             return spelling
     for first, last in splits if len(words) == 1 and base_form(joined, "v") == joined else []:
@@ -58,20 +59,13 @@ def ordinary_spelling(tag: str) -> str:
     return spaced
 
 
-@cache
-def _breadth(sense: "Synset") -> int:
-    """The number of kinds of `sense`, counted no further than NARROW needs."""
-    total = 0
-    for child in sense.hyponyms():
-        total += 1 + _breadth(child)
-        if total > NARROW:
-            break
-    return total
-
-
 def _is_narrow(sense: "Synset") -> bool:
     # Zoology makes `animal` broad, but a caption says it of one beast.
-    return sense.name() == "animal.n.01" or (sense.min_depth() > 4 and _breadth(sense) <= NARROW)
+    return sense.name() == "animal.n.01" or (sense.min_depth() > 4 and breadth(sense) <= NARROW)
+
+
+def _is_place(sense: "Synset") -> bool:
+    return any(senses.is_a(sense, name) for name in ("structure.n.01", "facility.n.01", "way.n.06"))
 
 
 class Relations:
@@ -80,9 +74,11 @@ class Relations:
     def __init__(
         self, spellings: Sequence[Sequence[str]], tag_senses: Sequence["Synset | None"]
     ) -> None:
+        self.senses = tag_senses
         self.spelt: dict[str, list[Link]] = defaultdict(list)
         self.meant: dict[Synset, list[int]] = defaultdict(list)
-        self.below: dict[Synset, list[tuple[int, int]]] = defaultdict(list)
+        self.below: dict[Synset, list[Link]] = defaultdict(list)
+        self.misspelt: dict[tuple[str, int], list[Link]] = defaultdict(list)
         self.heads: dict[int, str] = {}  # of the compounds that borrow their head's sense
         for tag, (names, sense) in enumerate(zip(spellings, tag_senses, strict=True)):
             for name in names:
@@ -90,7 +86,11 @@ class Relations:
             if sense:
                 self.meant[sense].append(tag)
                 for ancestor, steps in ancestors(sense).items():
-                    self.below[ancestor].append((tag, steps))
+                    self.below[ancestor].append(Link(Tie.CLASS, steps, tag))
+            if senses.is_thing(sense):
+                key = spelling_key(names[0])
+                for length in range(max(len(key) - 1, 4), len(key) + 2):
+                    self.misspelt[_letters(key), length].append(Link(Tie.SHORT_NAME, 0, tag))
             self._add_short_names(tag, names[0], sense)
 
     def _add_short_names(self, tag: int, name: str, sense: "Synset | None") -> None:
@@ -101,43 +101,100 @@ class Relations:
         first, head = words[0], base_form(words[-1])
         if sense and not noun_senses(spelling):
             self.heads[tag] = head
-        if senses.is_thing(sense) or (sense is None and uses(head, "n") <= 1):
+        if senses.is_thing(sense) or (sense is None and not uses(head, "n")):
             self.spelt[head].append(Link(Tie.SHORT_NAME, 0, tag))
         if sense is None and uses(first, "n") <= 1 and not uses(first, "a"):  # Anna Müller
             self.spelt[base_form(first)].append(Link(Tie.SHORT_NAME, 0, tag))
         if sense and not senses.is_mostly(first, "act.n.02"):  # a tv monitor is a tv too
             parents = set(sense.hypernyms()) | {s for p in sense.hypernyms() for s in p.hypernyms()}
             for other in senses.plausible_senses(first)[:1]:
-                if any(parent in kinds(other) and _breadth(parent) < 200 for parent in parents):
+                if any(parent in kinds(other) and breadth(parent) < SMALL for parent in parents):
                     self.meant[other].append(tag)
 
-    def links(self, word: str, cousins: bool = False) -> list[Link]:
+        for other in senses.plausible_senses(head)[:1]:  # a teddy bear is a stuffed animal
+            for ancestor, steps in ancestors(other).items():
+                self.below[ancestor].append(Link(Tie.CLASS, steps, tag, False))
+
+    def links(self, word: str) -> list[Link]:
         """Every way in which the noun `word` might name a tag, strongest first."""
         found = list(self.spelt.get(spelling_key(word), ()))
-        is_a_tag = any(link.tie is Tie.SPELLING for link in found)
+        if not found and not noun_senses(word):
+            return self._guess(word)
+        spelt = {link.tag for link in found if link.tie is Tie.SPELLING}
         for sense, weight in noun_senses(word).items():
             likely = weight >= senses.PLAUSIBLE
-            if is_a_tag:  # it means what that tag means
-                likely = any(link.tag in self.meant.get(sense, ()) for link in found)
-            found += self._kinds(word, sense, weight, likely)
-            if sense in self.below and _is_narrow(sense):
-                found += [Link(Tie.CLASS, n, tag, likely) for tag, n in self.below[sense]]
-            if cousins and not is_a_tag:
-                found += self._cousins(sense)
+            if spelt:  # the word means what its tag means
+                likely = bool(spelt.intersection(self.meant.get(sense, ())))
+            # Nearly any word has a sense that is a person, and people are in most photos.
+            is_person = senses.is_a(sense, "person.n.01")
+            if (
+                (likely and not senses.is_colour(word))
+                if is_person
+                else weight >= POSSIBLE or likely
+            ):
+                found += self._kinds(word, sense, weight, likely)
+                if sense in self.below and _is_narrow(sense):
+                    found += [x._replace(likely=x.likely and likely) for x in self.below[sense]]
+        if " " in word and not spelt:  # WordNet files the toaster oven beside the oven
+            by_head = self.spelt.get(spelling_key(word.split()[-1]), ())
+            for tag in (link.tag for link in by_head):
+                is_cousin = self.is_cousin(word, tag)
+                if is_cousin or senses.is_kind_of(word, word.split()[-1]):
+                    found.append(Link(Tie.SHORT_NAME, 1, tag, is_cousin))
         return sorted(found)
+
+    def mostly_names(self, word: str, tag: int) -> bool:
+        """Whether the word names the tag in its likeliest sense, or one nearly as likely."""
+        likeliest = [sense for sense, weight in noun_senses(word).items() if weight > 0.5]
+        return any(self._covers(tag, sense) for sense in likeliest)
+
+    def always_names(self, word: str, tag: int) -> bool:
+        """Whether the word has no plausible sense but the tag or a kind of it."""
+        plausible = senses.plausible_senses(word)
+        return bool(plausible) and all(self._covers(tag, sense) for sense in plausible)
+
+    def _covers(self, tag: int, sense: "Synset") -> bool:
+        return any(tag in self.meant.get(kind, ()) for kind in kinds(sense))
+
+    def may_stand_in(self, word: str, tag: int) -> bool:
+        """Whether the word is the tag's sort of thing (food, animal, artifact), but no place."""
+        sense = self.senses[tag]
+        if sense is None or any(x.tag == tag for w in word.split()[:-1] for x in self.links(w)):
+            return False  # a modifier names nothing: clock tower
+        return any(
+            sort_of(other) == sort_of(sense) and _is_place(other) == _is_place(sense)
+            for other, weight in noun_senses(word).items()
+            if weight >= POSSIBLE
+        )
+
+    def is_cousin(self, word: str, tag: int) -> bool:
+        """Whether the word's parent is a small class that holds the tag: stove and oven."""
+        above = ancestors(sense) if (sense := self.senses[tag]) else {}
+        parents = [p for other in senses.plausible_senses(word) for p in other.hypernyms()]
+        return any(p in above and above[p] <= COUSIN_STEPS and breadth(p) < SMALL for p in parents)
 
     def _kinds(self, word: str, sense: "Synset", weight: float, likely: bool) -> Iterator[Link]:
         for kind, steps in kinds(sense).items():
             for tag in self.meant.get(kind, ()):
                 if tag not in self.heads:
                     yield Link(Tie.KIND if steps else Tie.SYNONYM, steps - weight, tag, likely)
-                else:  # a tennis ball is a sports ball, but a tree is no potted plant
-                    same_head = likely and word.endswith(self.heads[tag])
-                    yield Link(Tie.SHORT_NAME if same_head else Tie.COUSIN, steps, tag, same_head)
+                else:  # a houseplant is a potted plant; a cactus may be
+                    same_head = word.endswith(self.heads[tag])
+                    yield Link(Tie.SHORT_NAME, steps, tag, likely and same_head)
 
-    def _cousins(self, sense: "Synset") -> Iterator[Link]:
-        for kind, up in kinds(sense).items():
-            if up <= COUSIN_STEPS and kind.min_depth() > 4:
-                for tag, down in self.below.get(kind, ()):
-                    if down <= COUSIN_STEPS:
-                        yield Link(Tie.COUSIN, up + down, tag, False)
+    def _guess(self, word: str) -> list[Link]:
+        """Links for a word that WordNet lacks: a misspelt tag, or words run together."""
+        misspelt = self.misspelt.get((_letters(word), len(word)), [])
+        if misspelt or len(word) > LONGEST_WORD:
+            return misspelt
+        endings = [word[at:] for at in range(1, len(word) - 4)]  # smartphone
+        known = (text for text in (ordinary_spelling(word), *endings) if noun_senses(text))
+        links = self.links(text) if (text := next(known, None)) else []
+        return [
+            x._replace(tie=max(x.tie, Tie.SHORT_NAME)) for x in links if x.tie <= Tie.SHORT_NAME
+        ]
+
+
+def _letters(word: str) -> str:
+    """What doubled, dropped-double and swapped letters leave alone: brocolli, toliet."""
+    return word[:1] + "".join(sorted(set(word)))

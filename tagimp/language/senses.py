@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from tagimp.language.wordnet import ancestors, entries, synonyms, wordnet
+from tagimp.language.wordnet import Entry, ancestors, count_hyponyms, entries, synonyms, wordnet
 
 if TYPE_CHECKING:
     from nltk.corpus.reader.wordnet import Synset
@@ -23,6 +23,8 @@ THINGS = {
     "noun.body": 0.5,
     "noun.person": 0.4,
 }
+NARROW = 600  # a class with more kinds than this (food, device) points at no tag
+PREMISES = 0.25
 ABSTRACT = 0.1
 PLAUSIBLE = 0.3  # of the likeliest sense's weight
 
@@ -55,7 +57,7 @@ def base_form(word: str, pos: str = "n") -> str:
     if word.endswith("ss") or (own and own[0].uses and own[0].sense.lexname() == "noun.artifact"):
         return word
     forms = wordnet()._morphy(word, pos)
-    if not forms and pos == "n" and len(word) > 3 and not entries(word):
+    if not forms and pos == "n" and len(word) > 3 and not entries(word) and not word.endswith("us"):
         return word.removesuffix("s")
     return max(reversed(forms), key=lambda form: uses(form, pos), default=word)
 
@@ -65,20 +67,32 @@ def noun_senses(word: str) -> Mapping["Synset", float]:
     """The senses of a noun, likeliest first, each with its weight relative to the first."""
     weights: dict[Synset, float] = {}
     for form in wordnet()._morphy(word.replace(" ", "_"), "n") if word.endswith("s") else [word]:
-        for entry in entries(form):
-            if entry.pos == "n":
-                weight = (entry.uses + 1) ** 0.75 / entry.rank**0.5 * _visibility(entry.sense, form)
-                weights.setdefault(entry.sense, weight if form == word else weight / 10)
+        nouns = [entry for entry in entries(form) if entry.pos == "n"]
+        last_rank = 1 + sum(entry.uses > 0 for entry in nouns)  # unseen senses are in no order
+        for entry in nouns:
+            frequency = (entry.uses + 1) ** 0.75 / min(entry.rank, last_rank) ** 0.5
+            weight = frequency * _visibility(entry, form)
+            weights.setdefault(entry.sense, weight if form == word else weight / 10)
     top = max(weights.values(), default=1)
     return {sense: weights[sense] / top for sense in sorted(weights, key=lambda s: -weights[s])}
 
 
-def _visibility(sense: "Synset", word: str) -> float:
+def _visibility(entry: Entry, word: str) -> float:
+    sense = entry.sense
+    if f"{word}_person" in sense.lemma_names():  # male, female
+        return 2.0
+    if sense.lexname() == "noun.person" and not entry.uses:  # mug, ostrich, stroller
+        others = {other.sense.lexname() for other in entries(word) if other.pos == "n"}
+        if others & {"noun.artifact", "noun.animal", "noun.food"}:
+            return ABSTRACT / 2
     if word.replace(" ", "_") not in sense.lemma_names():  # a proper name: Bush, Black
         return ABSTRACT
-    if is_a(sense, "room.n.01"):  # a word for both a thing and its room means the thing
-        return 0.25
-    return THINGS.get(sense.lexname(), ABSTRACT)
+    if is_a(sense, "room.n.01") or is_a(sense, "building_complex.n.01"):  # toilet, plant
+        return PREMISES
+    if sense.lexname() == "noun.animal" and not entry.uses:  # kite, scooter
+        return 0.8
+    everyday = (1 + count_hyponyms(sense)) ** 0.25  # WordNet lists many kinds of everyday things
+    return THINGS.get(sense.lexname(), ABSTRACT) * everyday
 
 
 def plausible_senses(word: str) -> list["Synset"]:
@@ -98,6 +112,17 @@ def kinds(sense: "Synset") -> Mapping["Synset", int]:
     return steps
 
 
+@cache
+def breadth(sense: "Synset") -> int:
+    """The number of kinds of `sense`, counted until it passes NARROW."""
+    total = 0
+    for child in sense.hyponyms():
+        total += 1 + breadth(child)
+        if total > NARROW:
+            break
+    return total
+
+
 def is_a(sense: "Synset", name: str) -> bool:
     return name in _ancestor_names(sense)
 
@@ -109,7 +134,32 @@ def _ancestor_names(sense: "Synset") -> frozenset[str]:
 
 def is_thing(sense: "Synset | None") -> bool:
     """Whether a photo can hold one, unlike an action, a quality or a proper name."""
-    return sense is not None and sense.lexname() in THINGS and not sense.instance_hypernyms()
+    return sense is not None and sort_of(sense) in THINGS and not sense.instance_hypernyms()
+
+
+def sort_of(sense: "Synset") -> str:
+    """WordNet's broad class, except that signs and lights are artifacts, not messages."""
+    is_sign = is_a(sense, "visual_signal.n.01") or is_a(sense, "sign.n.02")
+    return "noun.artifact" if is_sign else sense.lexname()
+
+
+@per_word
+def names_a_thing(word: str) -> bool:
+    return any(map(is_thing, plausible_senses(word)[:1]))
+
+
+@per_word
+def is_animate(word: str) -> bool:
+    likeliest = plausible_senses(base_form(word))[:1]
+    names = {kind.name() for sense in likeliest for kind in kinds(sense)}
+    return word != "baby" and bool(
+        names & {"person.n.01", "animal.n.01"}
+    )  # baby is an adjective too
+
+
+def is_kind_of(word: str, other: str) -> bool:
+    """Whether the noun's likeliest sense is, or is a kind of, a sense of `other`."""
+    return any(noun_senses(other).keys() & kinds(sense) for sense in plausible_senses(word)[:1])
 
 
 @per_word

@@ -1,7 +1,6 @@
 """What a collection's captions show about which words go with which tags."""
 
 from array import array
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,11 +12,24 @@ from tagimp.language.relations import Link, Relations, Tie
 from tagimp.language.tagging import tag_words
 from tagimp.progress import progress
 
+TYPICAL_WORDS = 40
 MIN_IMAGES = 4  # a rarer word is judged by WordNet alone
-SUPPORTING_RISK = 4.0  # how much more often a word is said with the tag than without it
+
+# Risk: how many times likelier a word is in an image with the tag than in one without.
+SUPPORTING_RISK = 4.0
 REFUTING_RISK = 1.5
-COUSIN_PRECISION = 0.4
+
+# Precision: the share of a word's captions whose image has the tag.
+STAND_IN_PRECISION = 0.4
+TWIN_PRECISION = 0.72
+CLASS_PRECISION = 0.8  # summed over the class's tags
+CERTAIN = 0.9
+
+# How often a word's own caption spells out the tag, against the image's other captions.
 COMPANION = 0.5
+STAND_IN_BESIDE = 0.4
+STAND_IN_NAMED = 0.12  # the least share of those others that do
+TWIN_BESIDE = 0.35  # of the word's own captions
 
 
 class Usage:
@@ -43,49 +55,87 @@ class Usage:
         spellings = _indicator(word_tags, len(collection.vocabulary))
         spelt = (said @ spellings).multiply(tagged).minimum(1)
 
+        of_image = _indicator(image_of, len(collection))
+        others = sparse.diags_array(1 / np.maximum(np.array(counts)[image_of] - 1, 1))
+        spelt_by_others = others @ (of_image @ (of_image.T @ spelt) - spelt)
+
+        self.vocabulary = collection.vocabulary
         self.captions = len(captions)
-        self.word_images = ((_indicator(image_of, len(collection)).T @ said) > 0).sum(axis=0)
+        self.word_images = ((of_image.T @ said) > 0).sum(axis=0)
         self.word_captions = said.sum(axis=0)
         self.tag_captions = tagged.sum(axis=0)
-        self.spelt_captions = spelt.sum(axis=0)
-        self._with_tag = _rows(tagged.T @ said)
-        self._with_spelling = _rows(spelt.T @ said)
+        self._names = list(self.words)
+        # By tag and word, the captions that say the word: all of the tag's; those that spell out
+        # the tag; and how many would if they did so as often as their images' other captions.
+        self._with_tag = _Counts(tagged.T @ said)
+        self._beside = _Counts(spelt.T @ said)
+        self._expected = _Counts(spelt_by_others.T @ said)
+        shares = (said.T @ tagged).multiply(1 / self.word_captions[:, None])
+        self._usual_tags = sparse.lil_array(shares >= STAND_IN_PRECISION).rows
 
     def excess(self, tag: int) -> Iterator[tuple[str, float, bool]]:
         """Words typical of `tag`: the share of its captions that they add, and if as companions."""
-        names = list(self.words)
-        for word, count in self._with_tag[tag].most_common(100):
-            share = count / self.tag_captions[tag] - self.word_captions[word] / self.captions
+        words, counts = self._with_tag.row(tag)
+        shares = counts / max(self.tag_captions[tag], 1) - self.word_captions[words] / self.captions
+        for at in np.argsort(-shares, kind="stable")[:TYPICAL_WORDS]:
+            word, share = words[at], shares[at]
             if share > 0 and self._risk(word, tag, -1) > REFUTING_RISK:
-                yield names[word], share, self._is_companion(word, tag)
+                yield self._names[word], share, self._is_companion(word, tag)
 
     def verdicts(self, relations: Relations) -> Iterator[tuple[str, int, float]]:
         """Words and tags, with the share of the word's captions that have the tag; 0 if refuted."""
         for name, word in self.words.items():
             if self.word_images[word] < MIN_IMAGES:
                 continue
-            links = [x for x in relations.links(name, cousins=True) if x.tie is not Tie.SPELLING]
-            held = {link.tag: link for link in reversed(links) if self._holds(word, link)}
-            best = max(held, key=lambda tag: self._precision(word, tag, 0), default=None)
-            for tag, link in held.items():
-                if link.tie is not Tie.COUSIN or tag == best:
-                    yield name, tag, max(round(self._precision(word, tag, 0), 2), 0.01)
-            for tag in {link.tag for link in links if link.likely} - set(held):
+            links = relations.links(name)
+            spelt = {link.tag for link in links if link.tie is Tie.SPELLING}
+            members = {link.tag for link in links if link.tie is Tie.CLASS and link.likely}
+            held = {link.tag for link in links if self._holds(word, link)}
+            if sum(self._precision(word, tag, +1) for tag in members) >= CLASS_PRECISION:
+                held |= members
+            held.update(x.tag for x in links if x.likely and relations.always_names(name, x.tag))
+            stand_in = None if spelt or members else self._stands_for(name, relations, held)
+            if stand_in is not None and stand_in not in held:
+                is_certain = self._precision(word, stand_in, -1) > CERTAIN  # controller: no person
+                held = {stand_in} if is_certain else {stand_in, *held}
+            for tag in held - spelt:
+                yield name, tag, max(round(self._precision(word, tag, 0), 2), 0.01)
+            for tag in {link.tag for link in links if link.likely} - held - spelt:
                 yield name, tag, 0.0
 
     def _holds(self, word: int, link: Link) -> bool:
-        tag = link.tag
-        if link.tie not in (Tie.CLASS, Tie.SHORT_NAME) and self._is_companion(word, tag):
-            return False
         if link.likely:
-            return self._risk(word, tag, +1) >= REFUTING_RISK
-        if link.tie is Tie.COUSIN and self._precision(word, tag, -1) < COUSIN_PRECISION:
-            return False
-        return self._risk(word, tag, -1) >= SUPPORTING_RISK
+            least = REFUTING_RISK if link.tie < Tie.CLASS else SUPPORTING_RISK
+            return self._risk(word, link.tag, +1) >= least
+        is_supported = self._risk(word, link.tag, -1) >= SUPPORTING_RISK
+        return is_supported and (link.tie is Tie.CLASS or not self._is_companion(word, link.tag))
 
-    def _precision(self, word: int, tag: int, side: int) -> float:
+    def _stands_for(self, name: str, relations: Relations, held: set[int]) -> int | None:
+        """The tag that people mean by a word which WordNet does not tie to it."""
+        word = self.words[name]
+        precisions = {tag: self._precision(word, tag, -1) for tag in self._usual_tags[word]}
+        for tag in sorted(precisions, key=lambda tag: -precisions[tag]):
+            if precisions[tag] < STAND_IN_PRECISION or self._risk(word, tag, -1) < SUPPORTING_RISK:
+                continue
+            is_cousin = not held and self._is_twin(word, tag) and relations.is_cousin(name, tag)
+            if (is_cousin or self._replaces(word, tag)) and relations.may_stand_in(name, tag):
+                return tag
+        return None
+
+    def _is_twin(self, word: int, tag: int) -> bool:
+        """Whether the word nearly always comes with the tag, but not often with its name."""
+        is_apart = self._beside(tag, word) < TWIN_BESIDE * self._with_tag(tag, word)
+        return is_apart and self._precision(word, tag, -0.5) >= TWIN_PRECISION
+
+    def _replaces(self, word: int, tag: int) -> bool:
+        """Whether people say the word where others, describing the same photo, name the tag."""
+        beside, expected = self._beside(tag, word), self._expected(tag, word)
+        is_named = expected >= STAND_IN_NAMED * self.word_captions[word]
+        return is_named and beside + 1.5 < STAND_IN_BESIDE * expected
+
+    def _precision(self, word: int, tag: int, side: float) -> float:
         """The share of the word's captions that have the tag, or its lower or upper bound."""
-        share = self._with_tag[tag][word] / self.word_captions[word]
+        share = self._with_tag(tag, word) / self.word_captions[word]
         n, z = self.word_images[word], 1.64 * side  # Wilson; an image's captions count as one
         spread = z * np.sqrt(share * (1 - share) / n + z * z / (4 * n * n))
         return float((share + z * z / (2 * n) + spread) / (1 + z * z / n))
@@ -99,10 +149,8 @@ class Usage:
 
     def _is_companion(self, word: int, tag: int) -> bool:
         """Whether captions say the word beside the tag's name (bathroom, toilet), not for it."""
-        expected = self._with_tag[tag][word] * self.spelt_captions[tag]
-        expected /= max(self.tag_captions[tag], 1)
-        beside = self._with_spelling[tag][word]
-        return beside >= MIN_IMAGES and beside - np.sqrt(beside) > COMPANION * expected
+        beside, expected = self._beside(tag, word), self._expected(tag, word)
+        return beside >= MIN_IMAGES and beside - np.sqrt(beside) > COMPANION * expected > 0
 
 
 def _indicator(columns: np.ndarray, width: int) -> sparse.csr_array:
@@ -112,8 +160,18 @@ def _indicator(columns: np.ndarray, width: int) -> sparse.csr_array:
     return sparse.csr_array((ones, (rows, columns[rows])), shape=(len(columns), width))
 
 
-def _rows(matrix: sparse.sparray) -> list[Counter]:
-    table = matrix.tolil()
-    return [
-        Counter(dict(zip(*row, strict=True))) for row in zip(table.rows, table.data, strict=True)
-    ]
+class _Counts:
+    """A sparse tag × word table, whose cells are read faster than scipy reads them."""
+
+    def __init__(self, matrix: sparse.sparray) -> None:
+        self.table = sparse.csr_array(matrix)
+        self.table.sort_indices()
+
+    def row(self, tag: int) -> tuple[np.ndarray, np.ndarray]:
+        cells = slice(*self.table.indptr[tag : tag + 2])
+        return self.table.indices[cells], self.table.data[cells]
+
+    def __call__(self, tag: int, word: int) -> float:
+        words, counts = self.row(tag)
+        at = words.searchsorted(word)
+        return float(counts[at]) if at < len(words) and words[at] == word else 0.0

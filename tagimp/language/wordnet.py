@@ -117,6 +117,11 @@ def synonyms(sense: "Synset") -> list[str]:
     return [name.replace("_", " ").lower() for name in sense.lemma_names()]
 
 
+def count_hyponyms(sense: "Synset") -> int:
+    """`len(sense.hyponyms())`, without reading each of them from the disk."""
+    return len(sense._pointers.get("~", ()))
+
+
 @cache
 def ancestors(sense: "Synset") -> Mapping["Synset", int]:
     """All that `sense` is a kind of, nearest first, each with its number of steps up."""
