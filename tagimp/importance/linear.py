@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from scipy import sparse
-from scipy.sparse.linalg import spsolve
+from scipy.sparse.linalg import cg
 
 from tagimp.errors import TagimpError
 from tagimp.importance.design import CuePredictor, one_hot
@@ -23,7 +23,8 @@ def ridge_solve(
     """Solve (XᵀDX + penalty·I) w = right, where D holds the `row_weights`."""
     gram = design.T @ (sparse.diags_array(row_weights) @ design)
     system = gram + penalty * sparse.eye_array(design.shape[1])
-    return spsolve(system.tocsc(), right, permc_spec="MMD_AT_PLUS_A")
+    # The tags' block is diagonal, so the number of steps does not grow with the vocabulary.
+    return cg(system, right, rtol=1e-12, M=sparse.diags_array(1 / system.diagonal()))[0]
 
 
 class LinearPredictor(CuePredictor):

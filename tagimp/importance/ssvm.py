@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 C_PATH = (0.03, 0.1, 0.3, 1.0, 3.0)
 USUAL_C = 0.3
-MOST_TO_SEARCH = 4000
+SLOTS_TO_SEARCH = 12_000  # c is for each image, so a sample's best carries over
 TRAINING_BUDGET = 1000
 
 
@@ -120,7 +120,8 @@ class Ssvm(CuePredictor):
         self.solver = CuttingPlane.start(start, self.oracle.mrf.stiffness(), c * len(evidence))
         fit(self)
         log.info(
-            "SSVM: c = %g; the objective is within %.1f%% of its minimum", c, 100 * self.solver.gap
+            "SSVM: c = %g; gap to the least objective %.1f%%; %d images not proved optimal",
+            *(c, 100 * self.solver.gap, self.oracle.unproved),
         )
         self.weights.copy_(torch.from_numpy(self.solver.weights))
         del self.oracle, self.solver
@@ -133,9 +134,10 @@ class Ssvm(CuePredictor):
         held: np.ndarray,
         fit: Fit,
     ) -> tuple[float, np.ndarray]:
-        """Raise c while the error on `held` falls. Returns the best, with its weights."""
+        """Raise c until the error on `held` clearly rises. Returns the best, with its weights."""
         random = np.random.default_rng(self.seed)
-        train, held = (random.permutation(rows)[:MOST_TO_SEARCH] for rows in (train, held))
+        most = int(SLOTS_TO_SEARCH / evidence.tags.lengths.mean())
+        train, held = (random.permutation(rows)[:most] for rows in (train, held))
         self.oracle, validation = (
             self.constraints(evidence.take(rows), importance[evidence.tags.positions(rows)])
             for rows in (train, held)
@@ -146,9 +148,10 @@ class Ssvm(CuePredictor):
             self.solver.set_c(c * len(train))
             fit(self)
             error = validation.loss(validation.mrf.infer(self.solver.weights)[0])
-            if error >= least:
+            if error < least:
+                least, best = error, (c, self.solver.weights)
+            elif error > 1.01 * least:
                 break
-            least, best = error, (c, self.solver.weights)
         return best
 
     def train_dataloader(self) -> RowBatches:
