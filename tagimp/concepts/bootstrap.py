@@ -9,7 +9,7 @@ from torch import Tensor
 
 from tagimp.concepts.selection import Examples
 from tagimp.concepts.svm import fit_svm
-from tagimp.learning.learner import Fit, Learner
+from tagimp.learning.learner import Fit, Learner, RowBatches
 
 
 class Ensemble(Learner):
@@ -51,14 +51,14 @@ class Ensemble(Learner):
         fit(self)
         del self.features, self.examples
 
-    def train_dataloader(self) -> list[np.ndarray]:
-        return [np.flatnonzero(self.learned.numpy())]
+    def train_dataloader(self) -> RowBatches:
+        return self.batches(len(self.learned), len(self.learned), shuffle=False)
 
     def training_step(self, concepts: np.ndarray) -> None:
         done, weights = self.current_epoch, self.weights.numpy()
         rng = np.random.default_rng([self.seed, done])
         scores = self.scores(self.features)
-        for concept in concepts:
+        for concept in concepts[self.learned.numpy()[concepts]]:
             positives, others = (np.flatnonzero(each[:, concept]) for each in self.examples)
             count = max(round(self.hparams["ratio"] * len(positives)), self.hparams["fewest"])
             others = rng.permutation(others)

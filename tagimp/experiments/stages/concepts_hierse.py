@@ -45,7 +45,7 @@ class HierseStage(Stage):
 
     @cached_property
     def backbone(self) -> Backbone:
-        """`concepts.imagenet`; else the run's network, if ImageNet-1k trained it; else ResNet-50."""
+        """`concepts.imagenet`; else the run's network, if it knows ImageNet-1k; else ResNet-50."""
         own = self.job.backbone.networks[0]
         suits = isinstance(own, TimmNetwork) and own.name.endswith("in1k")
         name = self.job.config.concepts.imagenet or (own.name if suits else IMAGENET)
