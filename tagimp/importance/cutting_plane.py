@@ -81,6 +81,8 @@ class CuttingPlane:
         query, hoped = self._query()
         plane, loss = oracle(query)
         slack = max(loss - float(plane @ query), 0)
+        if (known := loss - float(plane @ self.weights)) > self.slack + 1e-6:
+            self.slack = known  # inference ran out of its budget there, and missed this constraint
         gained = self.objective - self._objective(query, slack)
         if self.iterations:
             self._adjust_reach(gained / max(hoped, 1e-12))

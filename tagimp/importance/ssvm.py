@@ -27,7 +27,7 @@ from tagimp.learning.learner import Fit, RowBatches
 
 log = logging.getLogger(__name__)
 
-C_PATH = (0.03, 0.1, 0.3, 1.0, 3.0)
+C_PATH = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 USUAL_C = 0.3
 SLOTS_TO_SEARCH = 12_000  # c is for each image, so a sample's best carries over
 TRAINING_BUDGET = 1000

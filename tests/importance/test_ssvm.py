@@ -133,7 +133,7 @@ def test_learns_from_scene_features(generated):
 def test_many_tags_and_a_large_vocabulary(generated, caplog):
     evidence, _ = generated(30, tags=300, most_tags=100)
     importance = 0.2 * (evidence.tags.values % 20 == 0)
-    model = Ssvm(c=10, iterations=60, pairs=5, node_budget=0)
+    model = Ssvm(c=10, iterations=60, pairs=5)
     model.learn(evidence, importance, Fitter())
     assert len(model.pair_keys) <= 5
     assert model.mrf(evidence).cliques.lengths.max() == MOST_LINKED
@@ -141,6 +141,7 @@ def test_many_tags_and_a_large_vocabulary(generated, caplog):
     assert ours < equal / 2
 
     model.weights.normal_()
+    model.node_budget = 0
     with caplog.at_level(logging.WARNING):
         model.predict(evidence)
     assert "of 30 images were not proved optimal" in caplog.text
