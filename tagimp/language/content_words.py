@@ -28,9 +28,9 @@ def content_words(
             is_empty = word in EMPTY_NOUNS or is_mostly(word, "number.n.02")
             return None if is_empty else word if uses(word, "n") else written
         if phrase.role is Role.VERB:
-            wanted = verbs and uses(word, "v") and word not in EMPTY_VERBS and tag != "VBN"
+            wanted = verbs and uses(word, "v") > 0 and word not in EMPTY_VERBS and tag != "VBN"
             return _gerund(word) if wanted else None
-        wanted = adjectives and tag.startswith("JJ") and uses(word, "a")
+        wanted = adjectives and tag.startswith("JJ") and uses(word, "a") > 0
         return word if wanted and word not in EMPTY_ADJECTIVES else None
 
     chunker = Chunker()

@@ -41,17 +41,28 @@ def is_noun(words: list[str], tags: list[str], at: int) -> bool:
 def _stands_alone(words: list[str], tags: list[str], at: int) -> bool:
     """Whether an adjective has no noun to describe: "holding a remote"."""
     before = tags[at - 1] if at else ""
-    next_word, (after, later) = (
-        "".join(words[at + 1 : at + 2]),
-        [*tags[at + 1 : at + 3], ".", "."][:2],
-    )
+    next_word = "".join(words[at + 1 : at + 2])
+    after, later, *_ = [*tags[at + 1 : at + 3], ".", "."]
     if uses(words[at], "a") > 20:
         return False
     if base_form(next_word) in PORTIONS:  # orange slices
         return True
     is_listed = after in ("CC", ",") and later != "JJ"
     closes = is_listed or after in (".", "IN", "TO", "VBZ", "RB") or next_word.endswith("ing")
-    return closes and (before in BEFORE_NOUN or before in ("NN", "NNP", "CC", ","))
+    return closes and (before in BEFORE_NOUN or before in ("NN", "NNP", "CC", ",", ""))
+
+
+def _phrase_start(tags: list[str], at: int) -> int:
+    while at > 0 and tags[at - 1].startswith(("JJ", "NN", "CC", "RB", "VBN")):
+        at -= 1
+    return at
+
+
+def is_single(words: list[str], tags: list[str], at: int) -> bool:
+    """Whether the noun `at` has a determiner such as `a`, which makes it one thing."""
+    start = _phrase_start(tags, at)
+    is_few = words[start] in ("few", "couple", "dozen")
+    return start > 0 and words[start - 1] in SINGULAR_DETERMINERS and not is_few
 
 
 def is_verb(words: list[str], tags: list[str], subject: int, at: int) -> bool:
@@ -62,17 +73,16 @@ def is_verb(words: list[str], tags: list[str], subject: int, at: int) -> bool:
     if not as_verb:
         return False
     if word.endswith("ing") and word != verb:
-        return not is_mostly(word, "artifact.n.01") or is_animate(previous) or as_noun < 3
+        moves = is_animate(previous) or is_mostly(previous, "vehicle.n.01")
+        return moves or as_noun < 3 or not is_mostly(word, "artifact.n.01")  # a brick building
     if base_form(previous) != previous or previous == "people":  # men ride
         return word == verb and (as_verb >= as_noun or is_animate(previous))
     if word == verb and is_animate(previous) and tags[at + 1 : at + 2] == ["IN"]:
         return as_verb > 5  # zebra feed on grass
     if word == verb or not word.endswith("s"):  # a sandwich cut in half
         return as_verb > 3 * as_noun and (is_animate(previous) or not names_a_thing(word))
-    while subject > 0 and tags[subject - 1][:2] in ("JJ", "NN", "CC", "RB"):
-        subject -= 1
-    determiner = words[subject - 1] if subject else ""
-    if determiner in SINGULAR_DETERMINERS and words[subject] not in ("few", "couple", "dozen"):
+    subject = _phrase_start(tags, subject)
+    if is_single(words, tags, subject):
         return True  # "a" cannot go with a plural
     if subject > 0 and tags[subject - 1] == "CD":
         return False

@@ -6,10 +6,11 @@ from functools import lru_cache
 from itertools import repeat
 from typing import TYPE_CHECKING, NamedTuple
 
+from tagimp.language.grammar import is_single
 from tagimp.language.lexicon import Lexicon
 from tagimp.language.phrases import Phrase, Role, spelling_key
 from tagimp.language.relations import Link, Tie
-from tagimp.language.senses import base_form, is_mostly, is_thing, kinds, plausible_senses, uses
+from tagimp.language.senses import base_form, is_thing, kinds, plausible_senses, sort_of, uses
 from tagimp.language.tagging import tag_words
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 # The share of a word's captions that must have a tag, for the word alone to imply the tag.
 SURE = 0.5
 SURE_OF_CLASS = 0.8
-RARE = 0.1
+RARE = 0.1  # below this, any other tag of the same tie goes first
 
 
 class Mention(NamedTuple):
@@ -51,12 +52,7 @@ class Matcher:
         self._chunker = lexicon.chunker()
         self._relations = lexicon.relations()
         self._links = lru_cache(maxsize=1 << 16)(self._find_links)
-        self._stand_ins: dict[Synset, list[tuple[int, float]]] = defaultdict(list)
-        for word, shares in lexicon.usage.items():
-            linked = {link.tag for link in self._relations.links(word)}
-            for tag, share in ((self._ids[name], share) for name, share in shares.items()):
-                for sense in plausible_senses(word)[:1] if tag not in linked else ():
-                    self._stand_ins[sense].append((tag, share))
+        self._stand_ins = self._index_stand_ins()
         # Actions, qualities and proper names are named by any word of their spelling.
         self._anywhere: dict[tuple[str, bool], list[int]] = defaultdict(list)
         for tag, names in enumerate(lexicon.spellings()):
@@ -77,10 +73,15 @@ class Matcher:
         candidates = repeat(None, len(sentences)) if candidates is None else candidates
         for (words, tags), allowed in zip(tag_words(sentences), candidates, strict=True):
             among = None if allowed is None else set(map(int, allowed))
-            phrases = self._chunker(words, tags)
-            yield [mention for phrase in phrases for mention in self._mentions(phrase, among)]
+            yield [
+                mention
+                for phrase in self._chunker(words, tags)
+                for mention in self._mentions(phrase, among, words, tags)
+            ]
 
-    def _mentions(self, phrase: Phrase, among: Collection[int] | None) -> list[Mention]:
+    def _mentions(
+        self, phrase: Phrase, among: Collection[int] | None, words: list[str], word_tags: list[str]
+    ) -> list[Mention]:
         span = phrase.start, phrase.end
         if phrase.role is not Role.HEAD:
             if not self._anywhere:
@@ -92,9 +93,11 @@ class Matcher:
         if not links:
             return []
         best, *others = links
-        is_many = phrase.plural or is_mostly(phrase.word, "food.n.02")  # animals, fruit
-        if best.tie is Tie.CLASS and is_many and among is not None:
-            return [Mention(link.tag, *span) for link in links if link.tie is Tie.CLASS]
+        if best.tie is Tie.CLASS and among is not None:
+            is_definite = "the" in words[max(phrase.start - 2, 0) : phrase.start]
+            is_one = is_definite or is_single(words, word_tags, phrase.start)
+            if phrase.plural or not is_one:  # animals, fruit
+                return [Mention(link.tag, *span) for link in links if link.tie is Tie.CLASS]
         also = [link.tag for link in others if self._is_same_thing(best, link)]
         return [Mention(best.tag, *span, tuple(also))]
 
@@ -129,6 +132,18 @@ class Matcher:
 
         possible = sorted(links.values(), key=rank)
         return possible, [link for link in possible if is_sure(link)]
+
+    def _index_stand_ins(self) -> dict["Synset", list[tuple[int, float]]]:
+        """By sense, the tags that only the captions tie to a word, with their shares."""
+        index = defaultdict(list)
+        for word, shares in self.lexicon.usage.items():
+            linked = {link.tag for link in self._relations.links(word)}
+            for name, share in shares.items():
+                tag, meant = self._ids[name], self._senses[self._ids[name]]
+                for sense in plausible_senses(word) if tag not in linked else ():
+                    if meant and sort_of(sense) == sort_of(meant):
+                        index[sense].append((tag, share))
+        return index
 
     def _inherited(self, word: str) -> dict[int, float]:
         """If people call the boats ships, a cruise liner is a boat too."""

@@ -14,8 +14,8 @@ from tagimp.language.wordnet import ancestors
 if TYPE_CHECKING:
     from nltk.corpus.reader.wordnet import Synset
 
-SMALL = 200
-COUSIN_STEPS = 3
+SMALL = 200  # a class with fewer kinds holds things that are much alike
+COUSIN_STEPS = 3  # from the tag up to the class that it shares with a cousin
 POSSIBLE = 0.05  # the least weight of a sense that captions can vouch for
 LONGEST_WORD = 40
 
@@ -126,12 +126,11 @@ class Relations:
             if spelt:  # the word means what its tag means
                 likely = bool(spelt.intersection(self.meant.get(sense, ())))
             # Nearly any word has a sense that is a person, and people are in most photos.
-            is_person = senses.is_a(sense, "person.n.01")
-            if (
-                (likely and not senses.is_colour(word))
-                if is_person
-                else weight >= POSSIBLE or likely
-            ):
+            if senses.is_a(sense, "person.n.01"):
+                counts = likely and not senses.is_colour(word)
+            else:
+                counts = likely or weight >= POSSIBLE
+            if counts:
                 found += self._kinds(word, sense, weight, likely)
                 if sense in self.below and _is_narrow(sense):
                     found += [x._replace(likely=x.likely and likely) for x in self.below[sense]]
@@ -157,7 +156,7 @@ class Relations:
         return any(tag in self.meant.get(kind, ()) for kind in kinds(sense))
 
     def may_stand_in(self, word: str, tag: int) -> bool:
-        """Whether the word is the tag's sort of thing (food, animal, artifact), but no place."""
+        """Whether the word is the tag's sort of thing (food, animal, artifact, place)."""
         sense = self.senses[tag]
         if sense is None or any(x.tag == tag for w in word.split()[:-1] for x in self.links(w)):
             return False  # a modifier names nothing: clock tower
@@ -196,5 +195,5 @@ class Relations:
 
 
 def _letters(word: str) -> str:
-    """What doubled, dropped-double and swapped letters leave alone: brocolli, toliet."""
+    """A key that doubling or swapping letters does not change: brocolli, toliet."""
     return word[:1] + "".join(sorted(set(word)))

@@ -53,13 +53,17 @@ def base_form(word: str, pos: str = "n") -> str:
         >>> [base_form(word) for word in ("geese", "buses", "glasses", "grass")]
         ['goose', 'bus', 'glasses', 'grass']
     """
-    own = [entry for entry in entries(word) if entry.pos == pos]
-    if word.endswith("ss") or (own and own[0].uses and own[0].sense.lexname() == "noun.artifact"):
+    if word.endswith("ss"):
         return word
     forms = wordnet()._morphy(word, pos)
-    if not forms and pos == "n" and len(word) > 3 and not entries(word) and not word.endswith("us"):
-        return word.removesuffix("s")
-    return max(reversed(forms), key=lambda form: uses(form, pos), default=word)
+    if not forms:
+        is_unknown_plural = pos == "n" and len(word) > 3 and not entries(word)
+        return word.removesuffix("s") if is_unknown_plural and not word.endswith("us") else word
+    base = max(reversed(forms), key=lambda form: uses(form, pos))
+    if pos != "n" or base == word or not is_mostly(word, "artifact.n.01"):
+        return base
+    has_no_singular = entries(word)[0].uses or uses(base, "n") <= max(uses(base, "a"), 1)
+    return word if has_no_singular else base  # glasses, shorts
 
 
 @per_word
@@ -80,7 +84,7 @@ def noun_senses(word: str) -> Mapping["Synset", float]:
 def _visibility(entry: Entry, word: str) -> float:
     sense = entry.sense
     if f"{word}_person" in sense.lemma_names():  # male, female
-        return 2.0
+        return 4.0
     if sense.lexname() == "noun.person" and not entry.uses:  # mug, ostrich, stroller
         others = {other.sense.lexname() for other in entries(word) if other.pos == "n"}
         if others & {"noun.artifact", "noun.animal", "noun.food"}:
@@ -152,9 +156,8 @@ def names_a_thing(word: str) -> bool:
 def is_animate(word: str) -> bool:
     likeliest = plausible_senses(base_form(word))[:1]
     names = {kind.name() for sense in likeliest for kind in kinds(sense)}
-    return word != "baby" and bool(
-        names & {"person.n.01", "animal.n.01"}
-    )  # baby is an adjective too
+    # `baby` too often describes the next noun.
+    return word != "baby" and bool(names & {"person.n.01", "animal.n.01"})
 
 
 def is_kind_of(word: str, other: str) -> bool:

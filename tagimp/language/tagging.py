@@ -45,13 +45,17 @@ def tag_words(sentences: Sequence[str]) -> Iterator[tuple[list[str], list[str]]]
         yield from _tag_batch(batch)
 
 
+def forget_sentences() -> None:
+    _remembered.clear()
+
+
 def _tag_batch(batch: list[tuple[str, list[str]]]) -> list[tuple[list[str], list[str]]]:
     from spacy.tokens import Doc
 
     nlp = english("tagger")
     tagger = nlp.pipeline[-1][1]
     if len(_remembered) > REMEMBERED_SENTENCES:
-        _remembered.clear()
+        forget_sentences()
     new = {text: words for text, words in batch if words and text not in _remembered}
     if new:
         docs = [Doc(nlp.vocab, words) for words in new.values()]

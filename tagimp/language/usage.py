@@ -59,7 +59,6 @@ class Usage:
         others = sparse.diags_array(1 / np.maximum(np.array(counts)[image_of] - 1, 1))
         spelt_by_others = others @ (of_image @ (of_image.T @ spelt) - spelt)
 
-        self.vocabulary = collection.vocabulary
         self.captions = len(captions)
         self.word_images = ((of_image.T @ said) > 0).sum(axis=0)
         self.word_captions = said.sum(axis=0)
@@ -134,7 +133,7 @@ class Usage:
         return is_named and beside + 1.5 < STAND_IN_BESIDE * expected
 
     def _precision(self, word: int, tag: int, side: float) -> float:
-        """The share of the word's captions that have the tag, or its lower or upper bound."""
+        """The share of the word's captions that have the tag; with `side` ±1, its 95% bound."""
         share = self._with_tag(tag, word) / self.word_captions[word]
         n, z = self.word_images[word], 1.64 * side  # Wilson; an image's captions count as one
         spread = z * np.sqrt(share * (1 - share) / n + z * z / (4 * n * n))
