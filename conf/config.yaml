@@ -11,8 +11,10 @@ defaults:
   - predictor: ssvm
   - mir: tip
   - retriever: cca
-  - captioner: lstm
+  - captioner: guided
   - pretrain: none
+  - rerank: none
+  - comparison: none
   - noisy_tags: auto
   - positives: hierse
   - negatives: bootstrap

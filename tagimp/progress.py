@@ -12,4 +12,4 @@ def progress(
     items: Iterable[T] | None, label: str, total: int | None = None, unit: str = "it"
 ) -> "tqdm[T]":
     """Wrap `items` in a bar that appears after a second, when stderr is a terminal."""
-    return tqdm(items, desc=label, total=total, unit=unit, delay=1, leave=False, disable=None)  # type: ignore[arg-type]
+    return tqdm(items, desc=label, total=total, unit=unit, delay=1, leave=False, disable=None)

@@ -3,6 +3,7 @@
 import logging
 import os
 import shlex
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 
 os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
 os.environ.setdefault("WANDB_SILENT", "true")
+warnings.filterwarnings("ignore", "Experiment logs directory")  # a run replaces its out= folder's
 
 
 @contextmanager

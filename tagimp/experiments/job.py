@@ -1,7 +1,7 @@
 """One run: its config, and the data and tools that its stages share."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -48,6 +48,13 @@ class Job:
         if stage not in self._stages:
             self._stages[stage] = stage(self, *arguments)  # type: ignore[call-arg]
         return self._stages[stage]
+
+    def with_collection(self, collection: Collection, hidden_words: Set[str]) -> "Job":
+        """A job on the same images, annotated otherwise."""
+        other = Job(self.config, self.loggers)
+        other.data, other.collection = self.data, collection
+        other.hidden_words = frozenset(hidden_words)
+        return other
 
     @cached_property
     def data(self) -> CollectionModule:

@@ -40,6 +40,8 @@ def evaluate_task(config: DictConfig) -> None:
 def _job(config: DictConfig, kind: str) -> Iterator[tuple[Job, Path]]:
     out = Path(HydraConfig.get().runtime.output_dir)
     write_text(out / "config.yaml", OmegaConf.to_yaml(config, resolve=True))
+    if "notice" in config:
+        log.info("%s", config.notice)
     job = Job(config)
     _ = job.collection  # bad data is refused before a dashboard run begins
     with dashboards(config, kind) as job.loggers:

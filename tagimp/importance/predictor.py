@@ -8,6 +8,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from tagimp.data.ragged import Ragged
+from tagimp.importance.caption_words import CaptionWords
 from tagimp.learning.learner import Fit, Learner
 
 Need = Literal["boxes", "saliency", "features", "scene_features", "text", "words", "measured"]
@@ -41,7 +42,7 @@ class Evidence:
     scene_features: np.ndarray | None = None
     text: np.ndarray | None = None
     aligned: bool = False
-    words: "CaptionWords | None" = None
+    words: CaptionWords | None = None
     measured: np.ndarray | None = None
 
     def __len__(self) -> int:
@@ -71,25 +72,6 @@ class Evidence:
         """Each slot's tag as a position in another `vocabulary`, or -1 where that lacks it."""
         positions = {tag: index for index, tag in enumerate(vocabulary)}
         return np.array([positions.get(tag, -1) for tag in self.vocabulary], int)[self.tags.values]
-
-
-@dataclass(frozen=True, eq=False)
-class CaptionWords:
-    """The words of each image's captions.
-
-    Attributes:
-        text: A unit vector for each word.
-        said: For each image, rows of caption number and word id.
-        captions: Each image's number of captions.
-    """
-
-    vocabulary: tuple[str, ...]
-    text: np.ndarray
-    said: Ragged
-    captions: np.ndarray
-
-    def take(self, rows: np.ndarray) -> "CaptionWords":
-        return replace(self, said=self.said.take(rows), captions=self.captions[rows])
 
 
 class Predictor(Learner):

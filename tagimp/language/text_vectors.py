@@ -42,11 +42,11 @@ class TextEncoder:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        from transformers import AutoConfig, AutoModel, AutoTokenizer
+        from transformers import AutoConfig, AutoModel, AutoTokenizer, SiglipTextModel
 
         config = load_pretrained(AutoConfig.from_pretrained, self.name)
-        text_config = getattr(config, "text_config", config)
-        model = load_pretrained(AutoModel.from_pretrained, self.name, config=text_config)
+        tower: Any = SiglipTextModel if config.model_type == "siglip" else AutoModel
+        model = load_pretrained(tower.from_pretrained, self.name)
         tokenizer = load_pretrained(AutoTokenizer.from_pretrained, self.name)
         return tokenizer, model.eval().to(best_device())
 

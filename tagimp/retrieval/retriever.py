@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from tagimp.errors import TagimpError
-from tagimp.importance.predictor import CaptionWords
+from tagimp.importance.caption_words import CaptionWords
 from tagimp.language.text_vectors import PHOTO_PROMPT
 from tagimp.learning.learner import Fit, Learner
 

@@ -11,15 +11,15 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 
 
 def load_pretrained(load: Callable[..., T], name: str, **options: Any) -> T:
     """Call a Hugging Face loader. The network is used only if `name` is not on the disk."""
-    from transformers.utils.logging import disable_progress_bar
+    from transformers.utils.logging import disable_progress_bar, set_verbosity_error
 
+    disable_progress_bar()
+    set_verbosity_error()  # else loading one tower of two lists the other's weights
     try:
-        disable_progress_bar()
         return load(name, local_files_only=True, **options)
     except (OSError, ValueError, TypeError):  # a tokenizer without its files raises the last two
         log.info("Downloading %s", name)

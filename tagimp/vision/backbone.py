@@ -1,6 +1,6 @@
 """The networks whose features a model reads."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +50,15 @@ class Backbone:
 
     def scene_features(self, paths: Sequence[Path]) -> np.ndarray:
         return _cached_features(self.scene_networks, paths)
+
+    def features_of(self, pictures: Mapping[str, Image.Image]) -> np.ndarray:
+        """`features`, for one batch of pictures that are already decoded, by `picture_key`."""
+        keys, blocks = list(pictures), []
+        for each in self.networks:
+            if new := [keys[row] for row in each.missing(keys, ["features"])]:
+                each.store([pictures[key] for key in new], new, ["features"])
+            blocks.append(np.stack([each.cache("features")[key] for key in keys]))
+        return _joined(blocks)
 
     def encode(self, pictures: Sequence[Image.Image]) -> np.ndarray:
         """The features of one batch of pictures from `open_photo`. Leaves the cache alone."""

@@ -19,6 +19,7 @@ TITLES = {
     "measure": "Measured importance",
     "importance": "Predicted importance: mean absolute difference, lower is better",
     "binary": "Binary importance: accuracy over object instances",
+    "keywords": "Ranking long keyword lists",
     "i2i": "Image to image",
     "t2i": "Tags to image",
     "i2t": "Image to tags",

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from hydra.utils import instantiate
 
+from tagimp.data.ragged import Ragged
 from tagimp.data.spreadsheet import as_text
 from tagimp.errors import TagimpError
 from tagimp.experiments.outcome import Outcome
 from tagimp.experiments.stage import Stage
-from tagimp.importance.measure import measure
+from tagimp.importance.measure import caption_shares
 from tagimp.language.lexicon import Lexicon
 from tagimp.language.matcher import Matcher
 from tagimp.learning.learner import Fit
@@ -58,7 +59,17 @@ class MeasureStage(Stage):
             raise TagimpError("importance is measured from captions, and the data has none")
         log.info("Measuring importance")
         parser = instantiate(self.job.config.parser)
-        return Part({}, {"importance": measure(collection, self.vocabulary.matcher, parser)})
+        shares = caption_shares(collection, self.vocabulary.matcher, parser)
+        named = {
+            "offsets": shares.shares.indptr,
+            "named": collection.tags.values[shares.shares.indices],
+        }
+        return Part({}, {"importance": shares.importance(), **named})
+
+    @property
+    def named(self) -> Ragged:
+        """The tags that each caption of the collection names."""
+        return Ragged(self.result.arrays["offsets"].astype(np.int64), self.result.arrays["named"])
 
     def importance(self, rows: np.ndarray) -> np.ndarray:
         """The measured importance of each slot of the images at `rows`."""

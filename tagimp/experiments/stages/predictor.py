@@ -12,10 +12,10 @@ from omegaconf import DictConfig
 from tagimp.api.boxes import BoxSource, restore_box_source
 from tagimp.api.evidence import gather_evidence
 from tagimp.errors import TagimpError
+from tagimp.experiments.caption_words import caption_words
 from tagimp.experiments.outcome import Outcome
 from tagimp.experiments.stage import Stage, make_learner, plain
 from tagimp.experiments.stages.measure import MeasureStage
-from tagimp.experiments.stages.words import WordStage
 from tagimp.importance.predictor import Evidence, Predictor
 from tagimp.learning.learner import Fit
 from tagimp.store.saved_model import Part
@@ -91,7 +91,7 @@ class PredictorStage(Stage):
         importance = self.labels.importance(self.rows)
         evidence = self.evidence(self.rows)
         if "words" in self.needs and evidence.features is not None:
-            words = job.shared(WordStage, job.collection).caption_words(self.rows, self.rows)
+            words = caption_words(job, self.rows, self.rows)
             evidence = replace(evidence, words=words)
         if self.needs and "measured" not in self.needs:
             log.info("Training %s on %d images", type(predictor).__name__, len(self.rows))

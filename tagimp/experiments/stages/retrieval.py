@@ -10,11 +10,11 @@ from omegaconf import DictConfig
 
 from tagimp.data.splits import random_folds
 from tagimp.errors import TagimpError
+from tagimp.experiments.caption_words import caption_words
 from tagimp.experiments.outcome import Outcome
 from tagimp.experiments.stage import Stage, make_learner
 from tagimp.experiments.stages.measure import MeasureStage
 from tagimp.experiments.stages.predictor import PredictorStage
-from tagimp.experiments.stages.words import WordStage
 from tagimp.learning.learner import Fit
 from tagimp.retrieval.retriever import Retriever, TaggedImages
 from tagimp.store.saved_model import Part
@@ -68,7 +68,6 @@ class RetrievalStage(Stage):
         features = job.features(self.rows)
         images = job.collection.take(self.rows)
         measured = np.isin(self.rows, self.captioned)
-        words = job.shared(WordStage, job.collection)
         tagged = TaggedImages(
             vocabulary=images.vocabulary,
             features=features,
@@ -79,7 +78,7 @@ class RetrievalStage(Stage):
             if "text" in retriever.needs
             else None,
             aligned=job.backbone.aligned,
-            words=words.caption_words(self.rows, self.captioned)
+            words=caption_words(job, self.rows, self.captioned)
             if "words" in retriever.needs
             else None,
         )

@@ -1,0 +1,3 @@
+_target_: tagimp.retrieval.learned.Learned
+landmarks: 3072
+ridge: 0.1

@@ -1,0 +1,1 @@
+_target_: tagimp.retrieval.zero_shot.ZeroShot

@@ -1,0 +1,56 @@
+"""The contract that every retriever in conf/retriever keeps."""
+
+import numpy as np
+import pytest
+
+from tagimp.learning.fitter import Fitter
+from tagimp.retrieval.cca import Cca
+from tagimp.retrieval.directions import Database, ImageToImage, Queries, validation_ndcg
+from tagimp.retrieval.kcca import KernelCca
+from tagimp.retrieval.learned import Learned
+from tagimp.retrieval.neighbours import Visual
+from tagimp.retrieval.retriever import Retriever
+from tagimp.retrieval.zero_shot import ZeroShot
+from tagimp.store.saved_model import Part
+
+
+@pytest.fixture(scope="module", params=[Cca, KernelCca, Visual, ZeroShot, Learned])
+def retriever(request, tagged_images):
+    retriever = request.param()
+    retriever.learn(tagged_images(300), Fitter())
+    return retriever
+
+
+def test_ranks_new_images_well(retriever, tagged_images):
+    new = tagged_images(100, seed=1)
+    assert validation_ndcg(retriever, new.features, new.truth) > 0.9
+    assert validation_ndcg(retriever, new.features[::-1].copy(), new.truth) < 0.5
+
+
+def test_survives_saving(retriever, tagged_images, tmp_path):
+    retriever.to_part().write(tmp_path, "retriever")
+    loaded = Retriever.from_part(Part.read(tmp_path, "retriever"))
+    features = tagged_images(9, seed=1).features
+    np.testing.assert_array_equal(loaded.score_tags(features), retriever.score_tags(features))
+    np.testing.assert_array_equal(loaded.embed_images(features), retriever.embed_images(features))
+
+
+def test_an_image_does_not_depend_on_the_others(retriever, tagged_images):
+    features = tagged_images(9, seed=1).features
+    whole = retriever.score_tags(features)
+    np.testing.assert_allclose(retriever.score_tags(features[4:5]), whole[4:5], atol=1e-4)
+
+
+def test_trains_on_three_images(retriever, tagged_images):
+    small, images = retriever.clone(), tagged_images(3)
+    small.learn(images, Fitter())
+    assert np.isfinite(small.score_tags(images.features)).all()
+
+
+def test_a_query_does_not_find_itself(retriever, tagged_images):
+    images = tagged_images(20, seed=1)
+    database = Database(retriever.embed_images(images.features), images.truth)
+    queries = Queries(images.features, images.truth, np.arange(20))
+    scores, relevance = ImageToImage().rank(retriever, queries, database)
+    assert (scores.argmin(1) == np.arange(20)).all()
+    assert not relevance.diagonal().any()
