@@ -94,12 +94,23 @@ class Matcher:
             return []
         best, *others = links
         if best.tie is Tie.CLASS and among is not None:
+            if self._yields_to_compound(phrase, among, words):
+                return []
             is_definite = "the" in words[max(phrase.start - 2, 0) : phrase.start]
             is_one = is_definite or is_single(words, word_tags, phrase.start)
             if phrase.plural or not is_one:  # animals, fruit
                 return [Mention(link.tag, *span) for link in links if link.tie is Tie.CLASS]
         also = [link.tag for link in others if self._is_same_thing(best, link)]
         return [Mention(best.tag, *span, tuple(also))]
+
+    def _yields_to_compound(self, phrase: Phrase, among: Collection[int], words: list[str]) -> bool:
+        """A computer monitor is part of the laptop only where no candidate is a monitor."""
+        first, *rest = words[phrase.start : phrase.end]
+        if not rest or first != phrase.word:
+            return False
+        return any(
+            link.tag in among for link in self._links(base_form(" ".join([first, *rest])))[0]
+        )
 
     def _find_links(self, word: str) -> tuple[list[Link], list[Link]]:
         """The tags that a noun can name, best first; and those that it names on its own."""

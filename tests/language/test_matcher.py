@@ -185,3 +185,9 @@ def test_any_text_gives_spans_within_it_and_tags_among_the_candidates(objects, s
 def test_an_endless_caption_is_refused(objects):
     with pytest.raises(TagimpError, match=f"the limit is {MAX_WORDS}"):
         objects(["dog " * (MAX_WORDS + 1)])
+
+
+def test_a_compound_that_names_a_tag_is_not_also_part_of_another():
+    matcher = matcher_of("laptop,monitor", senses={"monitor": "monitor.n.04"})
+    assert named(matcher, "Two computer monitors") == "monitor"
+    assert named(matcher, "Two computer monitors", "laptop") == "laptop"
