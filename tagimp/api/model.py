@@ -10,6 +10,9 @@ import numpy as np
 from tagimp.store.saved_model import Part, SavedModel
 
 if TYPE_CHECKING:
+    from tagimp.api.describing import Description
+    from tagimp.api.photo_paths import Paths
+    from tagimp.captions.writer import Writer
     from tagimp.data.collection import Collection
     from tagimp.importance.predictor import Predictor
     from tagimp.retrieval.retriever import Retriever
@@ -58,6 +61,12 @@ class Model:
 
         return Predictor.from_part(self.part("predictor"))
 
+    @cached_property
+    def writer(self) -> "Writer":
+        from tagimp.captions.writer import Writer
+
+        return Writer.from_part(self.part("captioner"))
+
     @property
     def tags(self) -> list[str]:
         """The words that `score_tags` scores: the vocabulary, then other words of the captions."""
@@ -89,3 +98,11 @@ class Model:
         needs = [need for need in self.predictor.needs if need != "words"]
         evidence = gather_evidence(collection, needs, backbone, boxes, features)
         return self.predictor.predict(evidence)
+
+    def describe(
+        self, paths: "Paths", focus: str | Mapping[str, float] | None = None
+    ) -> list["Description"]:
+        """The `image` and `caption` of each photo. `focus` steers them: `"dog:3, person:-1"`."""
+        from tagimp.api.describing import describe_photos
+
+        return list(describe_photos(self, paths, focus))

@@ -1,0 +1,1 @@
+_target_: tagimp.experiments.stages.captioner.CaptionerStage
