@@ -46,6 +46,7 @@ class Record:
     size: tuple[float, float] | None = None
     source_id: int | str | None = None
     split: str | None = None
+    title: str | None = None
 
     def all_tags(self) -> dict[str, str]:
         """Key to first spelling, for its tags, its boxes' tags and its scene, in that order."""

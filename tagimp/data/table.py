@@ -30,6 +30,7 @@ COLUMNS = {
     "scene": (),
     "caption": ("captions", "sentence", "description"),
     "split": (),
+    "title": (),
 }
 
 
@@ -89,6 +90,7 @@ def _record(rows: Sequence[Row], tag_a_row: bool) -> Record:
             if said[caption, *tags] > kept[caption]:
                 kept[caption] += 1
                 record.captions.append(caption)
+        record.title = record.title or next(iter(row.texts("title")), None)
         split = split_name(row.text("split"), row.where)
         record.scene = _agreed(record.scene, row.text("scene"), f"{row.where}: {name}'s scene")
         record.split = _agreed(record.split, split, f"{row.where}: {name}'s split")
