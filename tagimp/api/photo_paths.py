@@ -11,6 +11,8 @@ from tagimp.errors import TagimpError
 
 log = logging.getLogger(__name__)
 
+TABLE_SUFFIXES = {".csv", ".json", ".jsonl", ".ods", ".tsv", ".txt", ".xls", ".xlsx"}
+
 Paths = Path | str | Iterable[Path | str]
 
 
@@ -22,7 +24,7 @@ class NamedPhoto(NamedTuple):
 
 
 def expand_paths(paths: Paths, exclude: Iterable[str] = ()) -> list[NamedPhoto]:
-    """The photos among `paths` and in its folders, without opening any.
+    """The photos among `paths` and in its folders and tables, without opening any.
 
     A file is named as it was given, and the photos of a folder relative to it. Among several
     paths, a folder's own name is kept in front, so that no two photos share a name.
@@ -42,6 +44,11 @@ def expand_paths(paths: Paths, exclude: Iterable[str] = ()) -> list[NamedPhoto]:
                 NamedPhoto(os.path.join(front, photo.name), path / photo.name)
                 for photo in listing.photos
             ]
+        elif path.suffix.lower() in TABLE_SUFFIXES:
+            from tagimp.data.table import read_table
+
+            table = read_table(path)
+            photos += map(NamedPhoto, (record.name for record in table.records), table.paths)
         elif path.exists():
             photos.append(NamedPhoto(typed, path))
         else:

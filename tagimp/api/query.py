@@ -12,13 +12,15 @@ MAX_TERMS = 100
 MAX_CHARACTERS = 10_000
 MAX_WEIGHT = 1e6
 
-_BETWEEN = re.compile(r"[\s,;，、]*")
+_COMMAS = ",;，、\t"
+_BETWEEN = re.compile(rf"[\s{_COMMAS}]*")
+_WORD = rf'[^\s{_COMMAS}"“”„:：](?:[^{_COMMAS}:：]*[^\s{_COMMAS}:：])?'
+_PATH = r"[^,\t]*?[^\s,]"
+_NUMBER = r"[-−–+]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:e[-+]?\d+)?"
 _TERM = re.compile(
-    r"""(?P<minus>[-−–])?(?P<photo>@)?
-    (?: ["“„](?P<quoted>(?:[^"“”]|"")*)["”“]
-      | (?P<bare>(?(photo)(?:[^,\t]*?[^\s,])|[^\s,;，、"“”„:：](?:[^,;，、\t:：]*[^\s,;，、:：])?)) )
-    (?: \ *[:：]\ *(?P<weight>[-−–+]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:e[-+]?\d+)?)\.?(?=[\s,;，、]|$)
-      | \ *(?=[,;，、\t]|$) )""",
+    rf"""(?P<minus>[-−–])? (?P<photo>@)?
+    (?: ["“„](?P<quoted>(?:[^"“”]|"")*)["”“] | (?P<bare>(?(photo){_PATH}|{_WORD})) )
+    (?: \ *[:：]\ *(?P<weight>{_NUMBER})\.?(?=[\s{_COMMAS}]|$) | \ *(?=[{_COMMAS}]|$) )""",
     re.VERBOSE,
 )
 

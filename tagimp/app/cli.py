@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from tagimp.app import training
+from tagimp.app import describe, download, indexing, ranking, search, serve, training
 from tagimp.errors import TagimpError
 
 app = typer.Typer(
@@ -17,6 +17,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(indexing.index)
+app.command()(search.search)
+app.command()(serve.serve)
+app.command()(ranking.rank)
+app.command()(ranking.tag)
+app.command()(describe.describe)
+app.command()(download.download)
 app.command(**training.HYDRA_ARGUMENTS)(training.train)
 app.command(**training.HYDRA_ARGUMENTS)(training.evaluate)
 

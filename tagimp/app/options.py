@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-PhotoPaths = Annotated[list[str], Argument(metavar="PATH...", help="Photos, or folders of them.")]
+PhotoPaths = Annotated[list[str], Argument(metavar="PATH...", help="Photos, folders or tables.")]
 ModelFolder = Annotated[
     Path | None,
     Option("--model", metavar="DIR", help="A trained model, in place of the one that ships."),
@@ -23,4 +23,12 @@ AsJson = Annotated[bool, Option("--json", help="Write JSON Lines.")]
 Exclude = Annotated[
     list[str] | None,
     Option("--exclude", metavar="PATTERN", help="Leave out files or folders; may be repeated."),
+]
+Table = Annotated[
+    Path | None,
+    Option("--table", metavar="FILE", help="Keywords and captions for the folder's photos."),
+]
+AliasesFile = Annotated[
+    Path | None,
+    Option("--aliases", metavar="FILE", help="A table with the columns keyword and english."),
 ]

@@ -5,8 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 
+def json_line(line: Mapping[str, Any]) -> str:
+    """The bytes of a file name that is not UTF-8 become JSON escapes."""
+    text = json.dumps(line, ensure_ascii=False, allow_nan=False)
+    return text.encode(errors="backslashreplace").decode() + "\n"
+
+
 def print_json(line: Mapping[str, Any]) -> None:
     """Write one line of JSON Lines, at once, so that the next program in a pipe can start."""
-    text = json.dumps(line, ensure_ascii=False, allow_nan=False)
-    # The bytes of a file name that is not UTF-8 become JSON escapes.
-    print(text.encode(errors="backslashreplace").decode(), flush=True)
+    print(json_line(line), end="", flush=True)

@@ -1,0 +1,1 @@
+"""An index of one's photos: building it, and searching it."""
