@@ -85,9 +85,10 @@ class Chunker:
 
 def _compound(words: list[str], tags: list[str], start: int) -> Phrase | None:
     """The WordNet compound of three or two words that begins at `start`."""
-    for end in (start + 3, start + 2):
-        if end > len(words) or not all(tag.startswith(CONTENT_TAGS) for tag in tags[start:end]):
-            continue
+    longest = start
+    while longest < min(start + 3, len(tags)) and tags[longest].startswith(CONTENT_TAGS):
+        longest += 1
+    for end in range(longest, start + 1, -1):
         word = _known_compound(" ".join(words[start : end - 1]), words[end - 1])
         if word and is_noun(words, tags, end - 1):
             is_action = tags[start].startswith("VB") or words[start].endswith("ing")

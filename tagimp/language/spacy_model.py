@@ -51,5 +51,10 @@ def locate_model() -> str:
 def english(component: str) -> "Language":
     """The model with only its encoder and one `component`: `tagger` or `parser`."""
     import spacy
+    from thinc.api import NumpyOps
 
-    return spacy.load(locate_model(), exclude=COMPONENTS - {"tok2vec", component})
+    nlp = spacy.load(locate_model(), exclude=COMPONENTS - {"tok2vec", component})
+    ops = NumpyOps(use_blis=False)  # numpy's matrix products are quicker than spaCy's own
+    for layer in nlp.get_pipe("tok2vec").model.walk():  # type: ignore[attr-defined]
+        layer.ops = ops
+    return nlp

@@ -8,7 +8,7 @@ from tagimp.errors import TagimpError
 from tagimp.language.spacy_model import english
 
 MAX_WORDS = 10_000
-BATCH_WORDS = 4_000
+BATCH_WORDS = 1_000
 REMEMBERED_SENTENCES = 1_000_000
 _WORD = re.compile(r"'s\b|[^\W_]+|(?<!\w)-|-(?!\w)|[^\w\s-]")
 
