@@ -15,8 +15,7 @@ IndexFolder = Annotated[
     Option(
         "--index",
         metavar="DIR",
-        envvar="TAGIMP_INDEX",
-        help="Where the index is; by default, in your data folder.",
+        help="Where the index is; by default, $TAGIMP_INDEX or in your data folder.",
     ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Write JSON Lines.")]

@@ -36,6 +36,7 @@ def painted(**shares):
 
 def photo(path, keywords=None, caption=None, date=None, **shares):
     path.parent.mkdir(parents=True, exist_ok=True)
+    caption = caption and {"x-default": caption}
     fields = {"dc_subject": keywords, "dc_description": caption, "exif_DateTimeOriginal": date}
     packet = xmp(**{name: value for name, value in fields.items() if value})
     painted(**shares).save(path, "JPEG", xmp=packet, quality=95, subsampling=0)

@@ -43,7 +43,9 @@ function chip(term, place, moved, removed) {
     paint();
     moved();
   };
-  slider.onkeydown = (event) => ["Delete", "Backspace"].includes(event.key) && removed(term);
+  slider.onkeydown = (event) => {
+    if (["Delete", "Backspace"].includes(event.key)) removed(term);
+  };
   paint();
   return item;
 }

@@ -9,7 +9,9 @@ let shown;
 
 large.onload = () => viewer.style.setProperty("--ratio", large.naturalWidth / large.naturalHeight);
 byId("close").onclick = () => viewer.close();
-viewer.onclick = (event) => event.target === viewer && viewer.close();
+viewer.onclick = (event) => {
+  if (event.target === viewer) viewer.close(); // its backdrop
+};
 
 export function showPhoto(photos, place, actions) {
   const photo = (shown = photos[place]);
