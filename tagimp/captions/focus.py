@@ -1,6 +1,6 @@
 """Steering a sentence towards some words and away from others: `dog:3, sofa:1, person:-1`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -48,7 +48,7 @@ class Focus:
                 ids = [words.index(word) for word in target.words]
                 biases[ids] += PULL * (1 + target.weight) / len(ids)
             else:
-                biases[_names_of(target, words, matcher)] = -torch.inf
+                biases[_banned(target, words, matcher)] = -torch.inf
         return cls(targets, biases)
 
     def steered(self, guides: np.ndarray, captioner: Guided) -> np.ndarray:
@@ -85,11 +85,19 @@ class Focus:
 
 def _target(term: str, weight: float, known: Sequence[str], matcher: Matcher) -> Target:
     (tag,) = _tags([term], matcher)
-    spellings = [term, base_form(term), *([] if tag is None else matcher.lexicon.spellings()[tag])]
-    for words in map(plain_words, spellings):
+    if weight < 0 and tag is not None and base_form(term) not in matcher.lexicon.spellings()[tag]:
+        tag = None  # leaving out `man` leaves `woman`
+    for words in map(plain_words, _spellings(term, tag, known, matcher)):
         if words and (weight < 0 or set(words) <= set(known)):
             return Target(words, tag, weight)
     raise TagimpError(f"cannot focus on {term!r}: the captioner knows no word for it")
+
+
+def _spellings(term: str, tag: int | None, known: Sequence[str], matcher: Matcher) -> Iterator[str]:
+    yield from (term, base_form(term))
+    if tag is not None:
+        yield from matcher.lexicon.spellings()[tag]
+        yield from _names(tag, known, matcher)
 
 
 def _tags(terms: Sequence[str], matcher: Matcher) -> list[int | None]:
@@ -98,15 +106,12 @@ def _tags(terms: Sequence[str], matcher: Matcher) -> list[int | None]:
     return [mentions[0].tag if mentions else None for mentions in found]
 
 
-def _names_of(target: Target, known: Sequence[str], matcher: Matcher) -> list[int]:
-    """The words that alone name `target`: `man` and `people` for `person`."""
-    term = " ".join(target.words)
-    is_the_tag = (
-        target.tag is not None and base_form(term) == matcher.lexicon.vocabulary[target.tag]
-    )
-    tags = _tags(known, matcher) if is_the_tag else [-1] * len(known)
-    return [
-        index
-        for index, (word, tag) in enumerate(zip(known, tags, strict=True))
-        if tag == target.tag or base_form(word) == base_form(term)
-    ]
+def _names(tag: int, known: Sequence[str], matcher: Matcher) -> list[str]:
+    """The known words that alone name `tag`: `man` and `people` for `person`."""
+    return [word for word, named in zip(known, _tags(known, matcher), strict=True) if named == tag]
+
+
+def _banned(target: Target, known: Sequence[str], matcher: Matcher) -> list[int]:
+    term = base_form(" ".join(target.words))
+    names = set() if target.tag is None else set(_names(target.tag, known, matcher))
+    return [index for index, word in enumerate(known) if word in names or base_form(word) == term]

@@ -85,4 +85,4 @@ def changes(scores: dict[str, np.ndarray], base: dict[str, np.ndarray]) -> str:
             change = scores[name] / base[name] - 1
             low, high = np.quantile(change[1:], [0.025, 0.975])
             texts.append(f"{name} {change[0]:+.1%} ({low:+.1%} to {high:+.1%})")
-    return ", ".join(texts)
+    return ", ".join(texts) or "no ratio, since it scores 0"
