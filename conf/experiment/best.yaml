@@ -4,4 +4,4 @@ defaults:
   - override /backbone: siglip
   - override /predictor: transformer
   - override /retriever: learned
-  - override /mir: tip
+  - override /mir: joint

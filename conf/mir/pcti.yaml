@@ -1,4 +1,5 @@
 # Predicted continuous importance.
+_target_: tagimp.experiments.stages.tag_weights.TagWeights
 predictor: ${predictor}
 prefer_measured: false
 folds: 5

@@ -1,4 +1,5 @@
 # Every tag of an image weighs the same.
+_target_: tagimp.experiments.stages.tag_weights.TagWeights
 predictor:
   _target_: tagimp.importance.baselines.Equal
 prefer_measured: false

@@ -77,6 +77,8 @@ class CaptionWords:
                 (count, size),
             )
         ).tocsr()
+        listed = (sparse.diags_array(1.0 * (self.captions.lengths > 0)) @ listed).tocsr()
+        listed.eliminate_zeros()
         listed.sum_duplicates()
         words = Ragged(listed.indptr.astype(np.int64), listed.indices.astype(np.int64))
         others = self.captions.where(~is_source)

@@ -86,6 +86,9 @@ class Transformer(Predictor):
             if words is None
             else words.named()[evidence.tags.owners, evidence.tags.values]
         )
+        if words is not None:  # an image without captions has only the importance that it was given
+            unread = (words.captions.lengths == 0)[evidence.tags.owners]
+            named = np.where(unread, (2 * importance).clip(max=1), named)
         self.own = KeywordLists(evidence.tags, importance, named.astype(np.float32))
         self.evidence, self.cues, self.probes = evidence, cues, probes
         steps = len(self.train_dataloader())

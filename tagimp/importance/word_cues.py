@@ -38,10 +38,12 @@ class WordCues(nn.Module):
         self.image_mean, self.word_mean = images.mean(0), text.mean(0)
         text = text - self.word_mean
         inverse = torch.linalg.solve(text.T @ text + WORD_RIDGE * torch.eye(text.shape[1]), text.T)
-        targets = (words.named().sqrt() @ inverse.T.numpy()).astype(np.float32)
-        self.regression, guesses = ridge_with_left_out(
-            images - self.image_mean, targets, IMAGE_RIDGE, np.arange(len(images))
-        )
+        read = np.flatnonzero(words.captions.lengths)
+        targets = (words.named()[read].sqrt() @ inverse.T.numpy()).astype(np.float32)
+        centred = images - self.image_mean
+        every = np.arange(len(read))
+        self.regression, left_out = ridge_with_left_out(centred[read], targets, IMAGE_RIDGE, every)
+        guesses = (centred @ self.regression).index_copy(0, torch.from_numpy(read), left_out)
         self.scales = torch.ones(self.COUNT, 1)
         spread = (self.probes(images[:500], guesses[:500]) @ text.T).std(dim=(0, 2), correction=0)
         self.scales = 1 / spread.clamp(min=1e-4)[:, None]

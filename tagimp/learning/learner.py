@@ -78,7 +78,7 @@ class RowBatches:
     """Batches of row numbers, in an order that the seed and the epoch alone decide.
 
     Under DDP the processes divide each batch among them, so that they take the steps that one
-    process would. A process's share of the last batch may be empty.
+    process would.
     """
 
     learner: Learner

@@ -18,7 +18,7 @@ TAG_CUES = TARGETS + 7
 def tag_cues(
     estimates: Tensor, similarity: Tensor, mean_similarity: Tensor, priors: Tensor
 ) -> Tensor:
-    """`(images, tags, TAG_CUES)`, each of about unit size. The first is the estimated importance."""
+    """`(images, tags, TAG_CUES)`, each of about unit size; the estimated importance first."""
     centred = (similarity - mean_similarity) / 0.06
     guesses = (50 * similarity).log_softmax(1)
     zero_shot = [centred, centred - centred.amax(1, keepdim=True), guesses / 4 + 1, guesses.exp()]
@@ -48,7 +48,7 @@ class WordCalibration(nn.Module):
 
     def __init__(self, text_width: int) -> None:
         super().__init__()
-        self.commonness = nn.Sequential(nn.Dropout(0.2), nn.Linear(text_width, 2))
+        self.commonness = nn.Linear(text_width, 2)
         self.read = nn.Sequential(
             nn.Linear(WordCues.COUNT + 2, HIDDEN), nn.SiLU(), nn.Linear(HIDDEN, 1)
         )

@@ -19,11 +19,12 @@ from tagimp.retrieval.calibration import TagCalibration, WordCalibration, tag_cu
 from tagimp.retrieval.retriever import Retriever, TaggedImages, unit_weights
 from tagimp.retrieval.tag_regression import TagRegression
 
-BATCH, STEPS = 64, 600
+BATCH, STEPS = 64, 800
 CELLS_AT_ONCE = 250_000
 MOST_CALIBRATION_CELLS, MOST_CALIBRATION_IMAGES = 5_000_000, 5000
 STRONG, RANDOM = 60, 20  # the tags or words of an image that the calibration trains on
 KEPT_WORDS = 500
+LEAN = 0.6
 
 
 class Learned(Retriever):
@@ -133,7 +134,13 @@ class Learned(Retriever):
     def score_tags(self, features: np.ndarray) -> np.ndarray:
         chunks = torch.tensor(features).split(max(CELLS_AT_ONCE // len(self.priors), 1))
         logits = [self.calibration(self.tag_cues(each, self.regression(each))) for each in chunks]
-        return torch.cat(logits).sigmoid().numpy()
+        expected = torch.cat(logits).sigmoid()
+        # NDCG's gain is convex, so it pays to lean towards the vectors that are less certain.
+        return (
+            (expected / expected.norm(dim=1, keepdim=True).clamp(min=0.5) ** LEAN)
+            .clamp(max=1)
+            .numpy()
+        )
 
     @torch.no_grad()
     def score_words(self, features: np.ndarray, text: np.ndarray) -> np.ndarray:

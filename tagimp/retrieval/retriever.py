@@ -27,6 +27,7 @@ class TaggedImages:
         text: A unit vector for each tag, if the retriever needs them.
         aligned: Whether `text` and `features` lie in one space.
         words: What the images' captions say besides their tags, if the retriever needs it.
+        areas: The share of each image that each tag's boxes cover, where the data has boxes.
     """
 
     vocabulary: tuple[str, ...]
@@ -37,6 +38,7 @@ class TaggedImages:
     text: np.ndarray | None = None
     aligned: bool = False
     words: CaptionWords | None = None
+    areas: sparse.csr_array | None = None
 
 
 class Retriever(Learner):

@@ -10,7 +10,7 @@ from tagimp.learning.ridge import ridge_with_left_out
 from tagimp.retrieval.nystrom import Landmarks
 from tagimp.retrieval.retriever import TaggedImages, unit_weights
 
-TARGETS = 4
+TARGETS = 5
 METRIC_WIDTH = 384
 ZERO_SHOT_TEMPERATURE = 30
 LOOK_SHARE = 0.64  # of the kernel's distance; the rest is between zero-shot guesses
@@ -18,7 +18,7 @@ NAMED = 0.05  # a weight above this counts as named
 
 
 class TagRegression(nn.Module):
-    """Estimates four views of each tag: importance and presence, each as a unit vector and as 0/1.
+    """Estimates each tag's importance, presence and size, and whether it is named or there.
 
     Where the backbone has a text tower, the kernel measures distance along the directions in
     which words differ, since the others are lighting and style, and between zero-shot guesses.
@@ -58,7 +58,10 @@ class TagRegression(nn.Module):
             np.ones_like(present.data),
             (named.data > NAMED).astype(np.float32),
         )
-        views = [unit_weights(images.weights), unit_weights(present), named, present]
+        # Boxes are free of the noise of five captions. An image without them uses its weights.
+        sizes = images.weights if images.areas is None else images.areas.sqrt()
+        sizes = unit_weights(sizes + images.weights * (sizes.sum(axis=1) == 0)[:, None])
+        views = [unit_weights(images.weights), unit_weights(present), sizes, named, present]
         targets = sparse.hstack(views, format="csr")
         weights, left_out = ridge_with_left_out(mapped, targets, ridge, rows)
         self.weights, self.offsets = whitener @ weights, torch.from_numpy(targets.mean(axis=0))

@@ -40,7 +40,7 @@ class PredictorStage(Stage):
         super().__init__(job)
         if rows is None:
             rows = job.keep_captions(job.protocol.retrieval(job.collection).train)
-        self.rows = rows[job.collection.tags.lengths[rows] > 0]
+        self.rows = self.captioned = rows[job.collection.tags.lengths[rows] > 0]
         self.node = job.config.predictor if node is None else node
         self.needs = get_class(self.node._target_).needs  # type: ignore[attr-defined]
         self.labels = job.shared(MeasureStage)
@@ -83,19 +83,22 @@ class PredictorStage(Stage):
             return replace(evidence, measured=self.labels.importance(rows))
         return evidence
 
+    def importance(self) -> np.ndarray:
+        """The labels that it trains on."""
+        return self.labels.importance(self.rows)
+
     def compute(self, fit: Fit) -> Part:
         job = self.job
         if not len(self.rows):
             raise TagimpError("no training image has both a tag and a caption")
         predictor: Predictor = make_learner(self.node, job.seed)
-        importance = self.labels.importance(self.rows)
         evidence = self.evidence(self.rows)
         if "words" in self.needs and evidence.features is not None:
-            words = caption_words(job, self.rows, self.rows)
+            words = caption_words(job, self.rows, self.captioned)
             evidence = replace(evidence, words=words)
         if self.needs and "measured" not in self.needs:
             log.info("Training %s on %d images", type(predictor).__name__, len(self.rows))
-        predictor.learn(evidence, importance, fit)
+        predictor.learn(evidence, self.importance(), fit)
         return predictor.to_part(backbone=job.backbone.settings, detector=self.detector)
 
     @cached_property

@@ -8,13 +8,13 @@ import numpy as np
 from hydra.utils import get_class, instantiate
 from omegaconf import DictConfig
 
-from tagimp.data.splits import random_folds
-from tagimp.errors import TagimpError
 from tagimp.experiments.caption_words import caption_words
 from tagimp.experiments.outcome import Outcome
 from tagimp.experiments.stage import Stage, make_learner
 from tagimp.experiments.stages.measure import MeasureStage
-from tagimp.experiments.stages.predictor import PredictorStage
+from tagimp.experiments.stages.tag_weights import TagWeights
+from tagimp.importance.cues import AREA, visual_cues
+from tagimp.importance.predictor import Evidence
 from tagimp.learning.learner import Fit
 from tagimp.retrieval.retriever import Retriever, TaggedImages
 from tagimp.store.saved_model import Part
@@ -26,65 +26,47 @@ log = logging.getLogger(__name__)
 
 
 class RetrievalStage(Stage):
-    """Trains `retriever=` on the protocol's training images, with the tag weights of `mir`."""
+    """Trains `retriever=` on the images at `rows`: by default, all that `mir=` weighs."""
 
     name = saved_as = "retriever"
 
-    def __init__(self, job: "Job", mir: DictConfig | None = None) -> None:
+    def __init__(
+        self, job: "Job", weights: TagWeights | None = None, rows: np.ndarray | None = None
+    ) -> None:
         super().__init__(job)
-        self.mir = job.config.mir if mir is None else mir
-        self.split = job.protocol.retrieval(job.collection)
-        self.captioned = job.keep_captions(self.split.train)
-        rows = self.split.train if self.mir.use_uncaptioned else self.captioned
-        self.rows = rows[job.collection.tags.lengths[rows] > 0]
+        self.weights = weights or make_weights(job, job.config.mir)
+        self.rows = self.weights.rows if rows is None else rows
         self.labels = job.shared(MeasureStage)
-        self.predictor = PredictorStage(job, self.captioned, self.mir.predictor)
         self.kind: Any = get_class(job.config.retriever._target_)
 
     def inputs(self) -> list[Any]:
-        job = self.job
-        return [self.predictor, self.rows, self.mir, job.config.retriever, job.features_key]
+        job, weights = self.job, self.weights
+        return [weights.final_predictor, weights, self.rows, job.config.retriever, job.features_key]
 
-    def tag_weights(self) -> np.ndarray:
-        """A weight for each training slot. No predictor weighs an image that it trained on."""
-        slots = self.job.collection.tags.positions
-        weights = np.zeros(len(self.job.collection.tags.values), np.float32)
-        labelled = self.predictor.rows
-        if self.mir.prefer_measured:
-            weights[slots(labelled)] = self.labels.importance(labelled)
-        else:
-            for train, test in random_folds(len(labelled), self.mir.folds, self.job.seed):
-                fold = PredictorStage(self.job, labelled[train], self.mir.predictor)
-                weights[slots(labelled[test])] = fold.predict(labelled[test])
-        if len(unlabelled := np.setdiff1d(self.rows, labelled)):
-            weights[slots(unlabelled)] = self.predictor.predict(unlabelled)
-        return weights[slots(self.rows)]
+    def tagged_images(self, retriever: Retriever) -> TaggedImages:
+        job, rows, captioned = self.job, self.rows, self.weights.captioned
+        images = job.collection.take(rows)
+        measured = np.isin(rows, captioned)
+        boxed = Evidence(images.vocabulary, images.tags, images.is_scene, images.boxes)
+        needs_text, needs_words = (need in retriever.needs for need in ("text", "words"))
+        return TaggedImages(
+            vocabulary=images.vocabulary,
+            features=job.features(rows),
+            weights=images.matrix(self.weights.of(rows)),
+            truth=images.matrix(self.labels.importance(rows) * measured[images.tags.owners]),
+            measured=measured,
+            text=job.text.words(images.vocabulary, retriever.prompts) if needs_text else None,
+            aligned=job.backbone.aligned,
+            words=caption_words(job, rows, captioned) if needs_words else None,
+            areas=images.matrix(visual_cues(boxed)[:, AREA]),
+        )
 
     def compute(self, fit: Fit) -> Part:
-        job = self.job
-        if len(self.predictor.rows) < 2:
-            raise TagimpError("retrieval needs two or more training images with tags and captions")
-        retriever: Retriever = make_learner(job.config.retriever, job.seed)
-        features = job.features(self.rows)
-        images = job.collection.take(self.rows)
-        measured = np.isin(self.rows, self.captioned)
-        tagged = TaggedImages(
-            vocabulary=images.vocabulary,
-            features=features,
-            weights=images.matrix(self.tag_weights()),
-            truth=images.matrix(self.labels.importance(self.rows) * measured[images.tags.owners]),
-            measured=measured,
-            text=job.text.words(images.vocabulary, retriever.prompts)
-            if "text" in retriever.needs
-            else None,
-            aligned=job.backbone.aligned,
-            words=caption_words(job, self.rows, self.captioned)
-            if "words" in retriever.needs
-            else None,
-        )
+        retriever: Retriever = make_learner(self.job.config.retriever, self.job.seed)
+        images = self.tagged_images(retriever)
         log.info("Training %s on %d images", type(retriever).__name__, len(self.rows))
-        retriever.learn(tagged, fit)
-        return retriever.to_part(backbone=job.backbone.settings)
+        retriever.learn(images, fit)
+        return retriever.to_part(backbone=self.job.backbone.settings)
 
     @cached_property
     def retriever(self) -> Retriever:
@@ -93,3 +75,8 @@ class RetrievalStage(Stage):
     def outcomes(self) -> list[Outcome]:
         task = {"_target_": "tagimp.experiments.tasks.retrieval.RetrievalTask"}
         return instantiate(task, _partial_=True)(self, self.job.choices["mir"]).outcomes()
+
+
+def make_weights(job: "Job", mir: DictConfig) -> TagWeights:
+    settings = {str(key): value for key, value in mir.items() if key != "_target_"}
+    return get_class(mir._target_)(job, **settings)

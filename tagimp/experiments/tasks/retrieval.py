@@ -12,7 +12,7 @@ from tagimp.errors import TagimpError
 from tagimp.experiments.config_folder import CONF
 from tagimp.experiments.outcome import Example, Outcome, Picture, describe_weights
 from tagimp.experiments.stage import Task
-from tagimp.experiments.stages.retrieval import RetrievalStage
+from tagimp.experiments.stages.retrieval import RetrievalStage, make_weights
 from tagimp.retrieval.directions import (
     Database,
     Direction,
@@ -39,12 +39,13 @@ class RetrievalTask(Task):
     ) -> None:
         super().__init__(stage.job)
         self.stage = stage
+        self.split = self.job.protocol.retrieval(self.job.collection)
         self.directions = directions or directions_of(stage.kind)
         retriever = self.job.choices["retriever"]
         self.system = mir if retriever == "cca" else f"{retriever}, {mir}"
 
     def inputs(self) -> list[Any]:
-        return [self.stage, *self.stage.split, self.system, [each.name for each in self.directions]]
+        return [self.stage, *self.split, self.system, [each.name for each in self.directions]]
 
     def truth(self, rows: np.ndarray) -> sparse.csr_array:
         return self.job.collection.take(rows).matrix(self.stage.labels.importance(rows))
@@ -52,7 +53,7 @@ class RetrievalTask(Task):
     def evaluate(self) -> list[Outcome]:
         job, retriever = self.job, self.stage.retriever
         # An image without captions has no known relevance, so it neither asks nor is found.
-        asked, searched = (r[job.collection.captioned[r]] for r in self.stage.split[1:])
+        asked, searched = (r[job.collection.captioned[r]] for r in self.split[1:])
         if not (len(asked) and len(searched)):
             return []
         own_rows = np.where(np.isin(asked, searched), np.searchsorted(searched, asked), -1)
@@ -124,7 +125,7 @@ class RetrievalComparison:
             for file in sorted((CONF / "mir").glob("*.yaml")):
                 config = OmegaConf.merge(job.config, {})
                 config.mir = OmegaConf.load(file)
-                stages.setdefault(file.stem, RetrievalStage(job, config.mir))
+                stages.setdefault(file.stem, RetrievalStage(job, make_weights(job, config.mir)))
             trained = {name: stage for name, stage in stages.items() if stage.is_cached}
             stages = trained or dict([next(iter(stages.items()))])
         found = [

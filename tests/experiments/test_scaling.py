@@ -1,0 +1,73 @@
+"""Two processes, or a run that was interrupted, give what one whole run gives."""
+
+import numpy as np
+import pytest
+import torch
+from pytorch_lightning import Callback
+
+from tagimp.experiments.stages.features import FeatureStage
+from tagimp.experiments.stages.predictor import PredictorStage
+from tagimp.experiments.stages.retrieval import RetrievalStage
+from tagimp.learning.fitter import Fitter
+from tagimp.vision.extraction import picture_keys
+
+TWO = ["trainer.accelerator=cpu", "trainer.devices=2"]
+
+
+@pytest.mark.parametrize("retriever", ["cca", "learned"])
+def test_two_processes_train_the_same_retriever(make_job, demo, retriever):
+    scores = []
+    for trainer in ([], TWO):
+        job = make_job(
+            *demo, f"retriever={retriever}", "trainer.max_epochs=1", "predictor=equal", *trainer
+        )
+        scores.append(RetrievalStage(job).retriever.embed_images(job.features(np.arange(60))))
+    np.testing.assert_allclose(*scores, atol=2e-3)
+
+
+def test_two_processes_train_the_same_transformer(make_job, demo):
+    settings = ["predictor=transformer", "+predictor.dropout=0", "trainer.max_epochs=3"]
+    one, two = (
+        PredictorStage(make_job(*demo, *settings, *t)).predict(np.arange(60)) for t in ([], TWO)
+    )
+    np.testing.assert_allclose(one, two, atol=2e-3)
+
+
+def test_two_processes_fill_the_feature_cache(make_job, demo, tmp_path, monkeypatch):
+    expected = make_job(*demo).features(np.arange(10))
+    monkeypatch.setenv("TAGIMP_CACHE", str(tmp_path))
+    job = make_job(*demo, "data.limit=10", *TWO)
+    FeatureStage(job).run()
+    assert not job.backbone.networks[0].missing(picture_keys(job.collection.paths), ["features"])
+    np.testing.assert_allclose(job.features(np.arange(10)), expected, atol=5e-3)
+
+
+class Interrupt(Callback):
+    def on_train_epoch_start(self, trainer, module):
+        if trainer.current_epoch == 2:
+            raise ConnectionAbortedError
+
+
+@pytest.mark.parametrize(
+    ("stage", "choice"),
+    [(PredictorStage, "predictor=transformer"), (RetrievalStage, "retriever=learned")],
+)
+def test_an_interrupted_stage_resumes_to_the_same_result(
+    make_job, demo, stage, choice, monkeypatch, caplog
+):
+    overrides = [*demo, choice, "trainer.max_epochs=4", "checkpoint_seconds=0"]
+    whole = stage(make_job(*overrides))
+    expected = whole.result.digest()
+    trainer = Fitter.trainer
+    with monkeypatch.context() as patch:
+        patch.setattr(Fitter, "trainer", lambda self, c, **k: trainer(self, [*c, Interrupt()], **k))
+        with pytest.raises(ConnectionAbortedError):
+            stage(make_job(*overrides)).run()
+    (checkpoint,) = whole.folder.parents[1].glob(f"checkpoints/{whole.folder.name}/*.ckpt")
+    assert torch.load(checkpoint, weights_only=True)["epoch"] == 1
+    resumed = stage(make_job(*overrides))
+    with caplog.at_level("INFO", "tagimp"):
+        resumed.run()
+    assert "Resuming" in caplog.text
+    assert resumed.result.digest() == expected
+    assert not checkpoint.exists()
