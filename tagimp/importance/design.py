@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -11,7 +11,7 @@ from scipy import sparse
 from tagimp.data.splits import random_split
 from tagimp.errors import TagimpError
 from tagimp.importance.cues import NO_BOX, box_areas
-from tagimp.importance.predictor import Evidence, Predictor
+from tagimp.importance.predictor import Evidence, Need, Predictor
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ class CuePredictor(Predictor):
     Its `shape` records the tags, and whether there were boxes, saliency and scene features.
     """
 
-    needs = ("boxes", "saliency", "scene_features")
+    needs: ClassVar[tuple[Need, ...]] = ("boxes", "saliency", "scene_features")
     uses_devices = False
 
     def build(self, tags: list[str], cues: int, scene_features: int, **_: Any) -> None:

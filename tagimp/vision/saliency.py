@@ -47,7 +47,7 @@ def spectral_residual(greys: np.ndarray) -> np.ndarray:
 def box_saliency(paths: Sequence[Path], boxes: Ragged) -> np.ndarray:
     """Each box's share of its photo's saliency. Rows of `boxes` end in left, top, right, bottom."""
     shares = np.zeros(len(boxes.values), np.float32)
-    boxed = np.flatnonzero(boxes.lengths)
+    boxed = np.flatnonzero(boxes.lengths).tolist()
     # How much of each column and row of the map lies before each corner, and so in each box.
     before = (boxes.values[:, -4:, None] * SIDE - np.arange(SIDE, dtype=np.float32)).clip(0, 1)
     columns, rows = np.abs(before[:, 2:] - before[:, :2]).swapaxes(0, 1)

@@ -40,5 +40,4 @@ def test_agrees_with_opencv_on_real_photos(real_data):
     for picture, ours in zip(pictures, Saliency()(pictures)["saliency"], strict=True):
         grey = np.array(picture.convert("L").resize(ours.shape, Image.Resampling.BOX))
         agreement.append(np.corrcoef(ours.ravel(), peer.computeSaliency(grey)[1].ravel())[0, 1])
-    print(agreement)
     assert np.mean(agreement) > 0.9
