@@ -1,5 +1,7 @@
 """The `tagimp` command. Its modules import their libraries only when they run."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -30,6 +32,9 @@ app.command(**training.HYDRA_ARGUMENTS)(training.evaluate)
 
 def main() -> None:
     """Run the command in `sys.argv`. A failure is one line on stderr, and a non-zero status."""
+    # Imports make many objects and no garbage, and collecting among them slows a short command.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name prints as the bytes that it is
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     log = logging.getLogger("tagimp")
