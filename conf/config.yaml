@@ -18,6 +18,7 @@ defaults:
   - noisy_tags: auto
   - positives: hierse
   - negatives: bootstrap
+  - localizer: patches
   - logger: wandb
   - data: demo
   - experiment: null

@@ -1,1 +1,2 @@
-_target_: tagimp.experiments.stages.concepts.ConceptStage
+# The classifiers, and the localizer that `tagimp locate` runs.
+_target_: tagimp.experiments.stages.localizer.LocalizerStage

@@ -11,8 +11,10 @@ from tagimp.store.saved_model import Part, SavedModel
 
 if TYPE_CHECKING:
     from tagimp.api.describing import Description
+    from tagimp.api.locating import Located
     from tagimp.api.photo_paths import Paths
     from tagimp.captions.writer import Writer
+    from tagimp.concepts.localizer import PatchLocalizer
     from tagimp.data.collection import Collection
     from tagimp.importance.predictor import Predictor
     from tagimp.retrieval.retriever import Retriever
@@ -67,6 +69,12 @@ class Model:
 
         return Writer.from_part(self.part("captioner"))
 
+    @cached_property
+    def localizer(self) -> "PatchLocalizer":
+        from tagimp.concepts.localizer import PatchLocalizer
+
+        return PatchLocalizer.from_part(self.part("localizer"))
+
     @property
     def tags(self) -> list[str]:
         """The words that `score_tags` scores: the vocabulary, then other words of the captions."""
@@ -98,6 +106,14 @@ class Model:
         needs = [need for need in self.predictor.needs if need != "words"]
         evidence = gather_evidence(collection, needs, backbone, boxes, features)
         return self.predictor.predict(evidence)
+
+    def locate(
+        self, paths: "Paths", tags: Sequence[str] | None = None, threshold: float | None = None
+    ) -> list["Located"]:
+        """The `image` and `boxes` of each photo: of any concept, or of `tags` alone."""
+        from tagimp.api.locating import locate_photos
+
+        return list(locate_photos(self, paths, tags, threshold))
 
     def describe(
         self, paths: "Paths", focus: str | Mapping[str, float] | None = None

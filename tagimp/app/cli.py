@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from tagimp.app import describe, download, indexing, ranking, search, serve, training
+from tagimp.app import describe, download, indexing, locate, ranking, search, serve, training
 from tagimp.errors import TagimpError
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ app.command()(search.search)
 app.command()(serve.serve)
 app.command()(ranking.rank)
 app.command()(ranking.tag)
+app.command()(locate.locate)
 app.command()(describe.describe)
 app.command()(download.download)
 app.command(**training.HYDRA_ARGUMENTS)(training.train)

@@ -83,7 +83,8 @@ class SavedModel:
 
     def __getitem__(self, name: str) -> Part:
         if name not in self:
-            stage = {"retriever": "retrieval", "vocabulary": "measure"}.get(name, name)
+            stages = {"retriever": "retrieval", "vocabulary": "measure", "localizer": "concepts"}
+            stage = stages.get(name, name)
             raise TagimpError(f"the model {self.folder} has no {name}; train it with stage={stage}")
         try:
             part = Part.read(self.folder, name)

@@ -62,16 +62,19 @@ class ConceptStage(Stage):
         truth = self.concepts.tagged(images) if "truth" in self.selector.needs else None
         return Pool(features, candidates, hierse, zero_shot, truth)
 
-    def select(self) -> tuple[Pool, Examples]:
-        pool = self.pool(self.job.collection.take(self.rows), self.search.candidates)
-        return pool, self.selector(pool)
+    @cached_property
+    def examples(self) -> Examples:
+        return self.selector(self.pool(self.job.collection.take(self.rows), self.search.candidates))
 
     def compute(self, fit: Fit) -> Part:
         job, names = self.job, self.concepts.names
         model: Ensemble = make_learner(job.config.negatives, job.seed)
-        pool, examples = self.select()
+        examples, features = (
+            self.examples,
+            self.backbone.features(job.collection.take(self.rows).paths),
+        )
         log.info("Training %d concepts on %d images", len(names), len(self.rows))
-        model.learn(names, pool.features, examples, fit)
+        model.learn(names, features, examples, fit)
         missed = [name for name, ok in zip(names, model.learned, strict=True) if not ok]
         if len(missed) == len(names):
             raise TagimpError(f"no training image has a tag for {listed(missed)}")

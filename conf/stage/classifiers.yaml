@@ -1,0 +1,2 @@
+# The concepts' classifiers without the localizer, which needs patch features.
+_target_: tagimp.experiments.stages.concepts.ConceptStage
