@@ -65,7 +65,7 @@ def test_the_source_digest_follows_imports_and_ignores_comments(tmp_path, monkey
     "parts",
     [
         ["mir=pcti", "mir.folds=2"],
-        ["mir=joint", "predictor=transformer", "predictor.epochs=1", "retriever=learned"],
+        ["mir=joint", "predictor=transformer", "trainer.max_epochs=2", "retriever=learned"],
     ],
     ids=["paper", "ours"],
 )
