@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from tagimp.api.model import Model
     from tagimp.data.collection import Collection
 
-PREDICTION_WEIGHT = 2.0  # a prediction is worth this many captions
+PREDICTION_WEIGHT = 3.0  # a prediction is worth this many captions
 MAX_CAPTION_CHARACTERS = 5000
 
 
@@ -57,8 +57,8 @@ def blend(predicted: np.ndarray, measured: np.ndarray, captions: np.ndarray) -> 
     """The mean over the captions, with the prediction counted as some more of them.
 
     Example:
-        >>> blend(np.array([0.4, 0.3]), np.array([1.0, 0.0]), np.array([1, 1])).round(2).tolist()
-        [0.6, 0.2]
+        >>> blend(np.array([0.4, 0.2]), np.array([1.0, 0.0]), np.array([1, 1])).round(2).tolist()
+        [0.55, 0.15]
     """
     return (captions * measured + PREDICTION_WEIGHT * predicted) / (captions + PREDICTION_WEIGHT)
 

@@ -91,6 +91,8 @@ def checked(terms: list[Term]) -> list[Term]:
     if len(terms) > MAX_TERMS:
         raise TagimpError(f"the query has {len(terms)} terms; the limit is {MAX_TERMS}")
     for term in terms:
+        if not term.is_photo and re.search("[\ud800-\udfff]", term.text):
+            raise TagimpError(f"the word {term.text!a} is not UTF-8 text")
         if not (math.isfinite(term.weight) and abs(term.weight) <= MAX_WEIGHT):
             raise TagimpError(f"the weight of {term.text} must lie within ±{MAX_WEIGHT:.0f}")
     return terms

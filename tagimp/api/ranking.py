@@ -18,6 +18,7 @@ from tagimp.api.model import Model
 from tagimp.api.photo_files import PhotoFile, list_collection
 from tagimp.api.photo_paths import Paths, readable_photos
 from tagimp.api.spelling import is_english
+from tagimp.api.strongest_tags import strongest_tags
 from tagimp.data.images import UnreadablePhotoError, check_photo
 from tagimp.data.metadata import Metadata
 from tagimp.data.tags import tag_key
@@ -86,9 +87,7 @@ def tag_photos(
     for start in progress(range(0, len(photos), PHOTOS_AT_ONCE), "tagging", unit="batch"):
         names, files = zip(*photos[start : start + PHOTOS_AT_ONCE], strict=True)
         scores = model.score_tags(_features(model, "retriever", files, index))
-        strongest = np.argsort(-scores, axis=1, kind="stable")[:, :k]
-        for name, own, places in zip(names, scores, strongest, strict=True):
-            yield RankedTags(name, {tags[place]: round(float(own[place]), 4) for place in places})
+        yield from map(RankedTags, names, strongest_tags(tags, scores, k))
 
 
 def _with_metadata(

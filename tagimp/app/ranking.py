@@ -88,7 +88,7 @@ def _csv(ranked: Iterable["RankedTags"]) -> Iterator[str]:
     for number, photo in enumerate(ranked):
         rows = [(as_text(photo.image), as_text(tag), value) for tag, value in photo.tags.items()]
         text = io.StringIO()
-        csv.writer(text).writerows([("image", "tag", "importance")] * (number == 0) + rows)  # type: ignore[operator]
+        csv.writer(text).writerows([("image", "tag", "importance")] * (number == 0) + rows)
         yield text.getvalue()
 
 

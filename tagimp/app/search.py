@@ -1,6 +1,8 @@
 """`tagimp search`."""
 
+import csv
 import logging
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -95,7 +97,14 @@ def _read_queries(path: Path) -> dict[int, str]:
     queries = {number: line for number, line in lines if line.strip(",;\t") and line[0] != "#"}
     if not queries:
         raise TagimpError(f"{path} holds no query")
-    return queries
+    return {number: _unquoted(line) for number, line in queries.items()}
+
+
+def _unquoted(line: str) -> str:
+    """A spreadsheet quotes whole cells, as a shell does. A weight inside the quotes shows that."""
+    if not re.match(r'"(?:[^"]|"")*(?:[^\W\d]|""):\s*-?[\d.]+(?:[^"]|"")*"\s*(?:[,;\t]|$)', line):
+        return line
+    return ", ".join(filter(None, next(csv.reader([line], skipinitialspace=True))))
 
 
 def _as_json(match: "Match") -> dict[str, object]:

@@ -43,10 +43,10 @@ def photo(path, keywords=None, caption=None, date=None, **shares):
     return path
 
 
-def save(folder, tags=TAGS, backbone="colours", power=1, any_word=True, predictor=True):
+def save(folder, tags=TAGS, backbone="colours", power=1, any_word=True, parts=("predictor",)):
     config = {"backbone": {"name": [backbone]}, "shape": {"vocabulary": tags}}
-    parts = {"retriever": Part(config | {"power": power, "any_word": any_word})}
-    save_model(folder, parts | ({"predictor": Part(config)} if predictor else {}))
+    retriever = Part(config | {"power": power, "any_word": any_word})
+    save_model(folder, {"retriever": retriever} | dict.fromkeys(parts, Part(config)))
     return folder
 
 
@@ -91,10 +91,19 @@ def predict(model, collection, features):
     return 0.02 + 0.98 * shares[collection.tags.owners, collection.tags.values]
 
 
+def locate(model, path):
+    box = SimpleNamespace(tag="dog", bbox=(0, 24, 64, 48))
+    return [SimpleNamespace(boxes=[box], size=(128, 96))]
+
+
+def describe(model, path):
+    return [SimpleNamespace(caption=f"A sentence about {os.path.basename(path)}.")]
+
+
 def install(set_attribute):
     set_attribute(Model, "backbone", lambda model, part="retriever": Backbone())
     set_attribute(Model, "predictor", SimpleNamespace(needs=("features",)))
-    for method in score_tags, score_words, predict:
+    for method in score_tags, score_words, predict, locate, describe:
         set_attribute(Model, method.__name__, method)
 
 

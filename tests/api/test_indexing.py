@@ -262,7 +262,7 @@ def test_another_backbone_reads_the_photos_again(index, album, tmp_path):
 
 def test_a_model_without_a_predictor_weighs_keywords_equally(model, album, tmp_path):
     photo(album / "dog.jpg", ["Rex", "dog"], dog=1)
-    index = PhotoIndex(model=colours.save(tmp_path / "plain", predictor=False))
+    index = PhotoIndex(model=colours.save(tmp_path / "plain", parts=()))
     index.update(album)
     assert index.search("Rex")[0].photo.keywords == {"Rex": 0.5, "dog": 0.5}
 

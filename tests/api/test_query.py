@@ -46,6 +46,7 @@ def test_quotes_and_photos(query, terms):
         ("dog:three", "dog:three"),
         ("dog:nan", "a number for a weight"),
         ("dog:1e999", "must lie within"),
+        ("caf\udce9", "not UTF-8"),
         (":3", "cannot read"),
         ('"dog', "cannot read"),
         ("a," * 101, "limit is 100"),

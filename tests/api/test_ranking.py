@@ -90,7 +90,7 @@ def test_tags_from_pixels_are_named_as_they_were_asked_for(model, album, monkeyp
 
 def test_a_model_without_a_predictor_names_the_stage(model, album, tmp_path):
     with pytest.raises(TagimpError, match="stage=predictor"):
-        ranked(album, model=colours.save(tmp_path / "plain", predictor=False))
+        ranked(album, model=colours.save(tmp_path / "plain", parts=()))
 
 
 def test_aliases_serve_the_pixels_and_the_captions(model, tmp_path, caplog):

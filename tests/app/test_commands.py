@@ -56,15 +56,31 @@ def test_a_file_of_queries_goes_on_past_a_bad_one(tagimp, index, tmp_path):
     }
 
 
-def test_a_search_by_known_words_imports_nothing_heavy(index, album):
-    photo(album / os.fsdecode(b"caf\xe9.jpg"), ["Anna"], dog=1)
-    index.update(album)
-    command = [sys.executable, "-X", "importtime", "-m", "tagimp.app", "search", "dog, Anna", "-k1"]
+def test_queries_may_be_a_spreadsheets_cells(tagimp, index, tmp_path):
+    (file := tmp_path / "queries.csv").write_text(""""dog:3, ""grass"":1"\n"dog:3","grass"\n""")
+    expected = tagimp("search", "dog:3, grass", "--json").json[0]["results"]
+    found = tagimp("search", "--queries", file, "--json").json
+    assert [line["results"] for line in found] == [expected] * 2
+
+
+def imports_and_output(*arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "tagimp.app", *arguments]
     ran = subprocess.run(command, capture_output=True, check=True)
     imported = {line.split("|")[-1].strip() for line in ran.stderr.decode().splitlines()}
     assert "numpy" in imported
-    assert not imported & {"torch", "scipy", "spacy", "nltk", "PIL", "fastapi", "hydra", "rich"}
-    assert ran.stdout == os.fsencode(album) + b"/caf\xe9.jpg\n"
+    return imported, ran.stdout
+
+
+def test_known_words_and_unchanged_photos_import_nothing_heavy(index, model, album):
+    photo(album / os.fsdecode(b"caf\xe9.jpg"), ["Anna"], dog=1)
+    index.update(album)
+    heavy = {"torch", "scipy", "spacy", "nltk", "fastapi", "hydra", "rich"}
+    imported, output = imports_and_output("search", "dog, Anna", "-k1")
+    assert not imported & {*heavy, "PIL"}
+    assert output == os.fsencode(album) + b"/caf\xe9.jpg\n"
+    imported, output = imports_and_output("index", album, "--model", model)
+    assert not imported & heavy
+    assert b"6 unchanged" in output
 
 
 def test_rank_and_tag_in_each_format(tagimp, model, tmp_path):

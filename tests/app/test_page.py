@@ -7,7 +7,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.api.colours import painted, photo
+from tests.api.colours import painted, photo, save
 from tests.data.builders import encoded
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -27,10 +27,11 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, index, album, start):
+def page(browser, model, index, album, start, request):
     """The open page. It may neither fail in a script nor ask another host for anything."""
     photo(album / "anna.jpg", ["Anna Müller", MARKUP], MARKUP, "2019", grass=1)
     index.update(album)
+    save(model, parts=("predictor", *getattr(request, "param", ())))
     url = json.loads(start("serve", "--port", "0", "--json").stdout.readline())["url"]
     assert url.startswith("http://127.0.0.1:")
     faults = []
@@ -128,3 +129,22 @@ def test_text_stays_text_and_mistakes_are_explained(page):
     expect(page.locator("img[src=x]")).to_have_count(0)
     page.goto("/?q=wolf")
     expect(page.locator("#status")).to_contain_text("searched by its meaning")
+
+
+@pytest.mark.parametrize("page", [("localizer", "captioner")], indirect=True)
+def test_boxes_and_a_sentence_come_on_demand_if_the_model_has_their_parts(page):
+    page.goto("/?q=dog")
+    expect_first(page, "dog.jpg")
+    page.locator(".open").first.click()
+    page.get_by_role("button", name="Describe").click()
+    expect(page.locator("#answer")).to_have_text("A sentence about dog.jpg.")
+    expect(page.locator("#large")).to_have_js_property("naturalWidth", 128)
+    page.get_by_role("button", name="Show boxes").click()
+    expect(page.locator(".box")).to_have_text("dog")
+    whole, box = (page.locator(each).bounding_box() for each in ("#large", ".box"))
+    assert (box["x"], box["y"], box["width"], box["height"]) == pytest.approx(
+        (whole["x"], whole["y"] + whole["height"] / 4, whole["width"] / 2, whole["height"] / 2),
+        abs=1,
+    )
+    page.get_by_role("button", name="Show boxes").click()
+    expect(page.locator(".box")).to_have_count(0)

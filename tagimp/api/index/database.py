@@ -125,7 +125,8 @@ def explained(folder: Path) -> Iterator[None]:
             raise
         raise TagimpError(f"the index in {folder}: {reason}") from None
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        cut_short = error.errno is None and str(error).endswith("written")  # as numpy reports it
+        if not cut_short and error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         raise TagimpError(f"cannot write {error.filename or 'the cache'}: {full}") from None
 

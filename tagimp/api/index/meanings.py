@@ -39,7 +39,8 @@ def meaning_of(text: str, index: Snapshot, use_keywords: bool) -> Meaning:
         if word in index.tags:
             return Meaning(word, "tag", notice)
         if use_keywords and index.has_keyword(word):
-            return Meaning(word, "keyword", notice)
+            only = f"{word!r} is matched as a keyword, so only in the photos that carry it"
+            return Meaning(word, "keyword", notice or only)
         return None
 
     word = tag_key(text)

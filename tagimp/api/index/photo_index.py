@@ -47,7 +47,7 @@ class PhotoIndex:
         self, folder: Path | str | None = None, model: "Model | Path | str | None" = None
     ) -> None:
         self.folder = Path(folder or default_folder()).expanduser()
-        self._models = IndexModel(self.folder, model)
+        self.models = IndexModel(self.folder, model)
         self._memo = Memo()
 
     def update(
@@ -69,7 +69,7 @@ class PhotoIndex:
         from tagimp.api.index.updating import Update
         from tagimp.api.photo_files import list_collection
 
-        model, english = self._models.wanted(), english_names(aliases)
+        model, english = self.models.wanted(), english_names(aliases)
         found = list_collection(collection, exclude, table)
         if not any(photo.path for photo in found.photos):
             raise TagimpError(
@@ -114,7 +114,7 @@ class PhotoIndex:
             since: The first day, month or year to search, such as `"2021-05"`; `until`, the last.
             keywords: False to judge by the pixels alone.
         """
-        terms = as_terms(query) if query or image is None else []
+        terms = as_terms(query or "") if query or image is None else []
         if image is not None:
             terms = checked([*terms, Term(os.fspath(image), image_weight, is_photo=True)])
         examples = {term.text: self.example(term.text) for term in terms if term.is_photo}
@@ -137,7 +137,7 @@ class PhotoIndex:
             raise TagimpError(f"cannot list {k} photos: ask for at least 1")
         meanings = self._meanings([term.text for term in terms if not term.is_photo], keywords)
         with self.snapshot() as index:
-            model = partial(self._models.of, index.db)
+            model = partial(self.models.of, index.db)
             columns = [
                 searching.example_column(index, term.text, examples[term.text])
                 if term.is_photo
@@ -164,12 +164,12 @@ class PhotoIndex:
 
     def model(self) -> "Model":
         """The model that scored the index. If its files have changed, the index is rescored."""
-        return self._models.current()
+        return self.models.current()
 
     @contextmanager
     def snapshot(self) -> Iterator[Snapshot]:
         """The index as it is now. An update waits for the block to end, so keep it short."""
-        self._models.adopt_given()
+        self.models.adopt_given()
         with connected(self.folder / FILE) as db:
             db.execute("BEGIN")
             index = Snapshot(db, self._memo)

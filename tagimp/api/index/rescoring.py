@@ -44,6 +44,7 @@ def adopt_model(folder: Path, model: "Model") -> None:
                     db.set(model_folder=place)
                 return
     settings = {"backbone": model.backbone_settings(), "tags": model.tags, "rows": 0}
+    settings["vocabulary"] = len(model.part("retriever").config["shape"]["vocabulary"])
     _discard(draft)
     try:
         with connected(draft, create=True) as new:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-REST = 0.6  # the squared length of the importance of all other things, if it sums to 1
+REST = 0.7  # the squared length of the importance of all other things, if it sums to 1
 LEAST_KEYWORD_SCORE = 0.05
-LOOK_SHARE = 0.5  # of the likeness of two photos; the rest is what they are about
+LOOK_SHARE = 0.25  # of the likeness of two photos; the rest is what they are about
+WORD_WEIGHT = 0.4  # in that, of a word that the model was not trained on as a tag
 CHUNK = 1 << 15
 SAMPLE_STEP = 128
 
@@ -19,7 +20,7 @@ def keyword_scores(importance: np.ndarray, from_pixels: np.ndarray) -> np.ndarra
 
     Example:
         >>> keyword_scores(np.array([1, 0.5, 0, np.nan]), np.zeros(4)).round(2).tolist()
-        [1.0, 0.79, 0.05, 0.05]
+        [1.0, 0.77, 0.05, 0.05]
     """
     unit = importance / np.sqrt(importance**2 + REST * (1 - importance) ** 2)
     return np.where(np.isnan(unit), from_pixels, unit).clip(LEAST_KEYWORD_SCORE, 1)

@@ -90,9 +90,14 @@ def indexed_example(index: Snapshot, row: int) -> Example:
 def example_column(index: Snapshot, name: str, example: Example) -> Column:
     def scores() -> np.ndarray:
         column = np.zeros(index.size, np.float32)
+        weights = np.full(len(index.tags), scoring.WORD_WEIGHT, np.float32)
+        weights[: index.db.setting("vocabulary")] = 1
+        if len(example.scores) != len(weights):
+            raise TagimpError("the index has just changed its model; give the photo again")
+        own = example.features, example.scores * weights
         for rows, features in index.feature_blocks():
             tags = index.block_scores(int(rows[0]) // BLOCK)[:, rows % BLOCK]
-            column[rows] = scoring.likeness(features, tags, example.features, example.scores)
+            column[rows] = scoring.likeness(features, tags * weights[:, None], *own)
         return column.clip(0, 1)
 
     return Column(f"@{name}", index.memo(example.features.tobytes(), scores), "likeness")

@@ -10,6 +10,7 @@ import numpy as np
 
 from tagimp.api.index.database import BLOCK, FEATURE, FULL_SCORE, SCORE, Database
 from tagimp.api.keyword_importance import Keyworded, keyword_importance
+from tagimp.api.strongest_tags import strongest_tags
 from tagimp.data.tags import tag_key
 
 if TYPE_CHECKING:
@@ -48,13 +49,12 @@ def put(db: Database, model: "Model", entries: Sequence[Entry], features: np.nda
     scores = model.score_tags(as_stored)
     keywords = _keyword_rows(model, entries, as_stored)
     tags = model.tags
-    strongest = np.argsort(-scores, axis=1, kind="stable")[:, :SHOWN_TAGS]
+    strongest = strongest_tags(tags, scores, SHOWN_TAGS)
     with db.writing():
         rows = _rows_for(db, entries)
         for i, (row, entry) in enumerate(zip(rows, entries, strict=True)):
-            shows = {tags[tag]: round(float(scores[i, tag]), 4) for tag in strongest[i]}
             paths = map(os.fsencode, (entry.path, entry.source, entry.name))
-            texts = json.dumps(entry.notes._asdict()), json.dumps(shows)
+            texts = json.dumps(entry.notes._asdict()), json.dumps(strongest[i])
             db.execute(
                 "REPLACE INTO photos VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (row, *paths, entry.stamp, entry.picture, entry.taken, *texts),
@@ -80,8 +80,8 @@ def stored_entries(db: Database, condition: str, *parameters: object) -> list[En
     columns = "path, source, name, stamp, picture, taken, notes"
     found = db.execute(f"SELECT {columns} FROM photos WHERE {condition}", parameters)
     return [
-        Entry(*map(os.fsdecode, cells[:6]), Notes(**json.loads(cells[6])))  # type: ignore[call-arg]
-        for cells in found
+        Entry._make([*map(os.fsdecode, cells), Notes(**json.loads(notes))])
+        for *cells, notes in found
     ]
 
 

@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 
 from tagimp.api.index.filters import Filters
 from tagimp.api.index.photo_index import PhotoIndex
-from tagimp.api.index.snapshot import Photo
+from tagimp.api.index.snapshot import Photo, Snapshot
 from tagimp.api.query import parse_query
 from tagimp.app.output import json_line
 from tagimp.app.server import guards, suggestions
@@ -20,6 +20,7 @@ from tagimp.errors import TagimpError
 
 PAGE = Path(__file__).with_name("page")
 MAX_RESULTS = 1000
+PARTS = {"locate": "localizer", "describe": "captioner"}
 
 
 def make_server(index: PhotoIndex) -> FastAPI:
@@ -38,6 +39,7 @@ def make_server(index: PhotoIndex) -> FastAPI:
             return _json(
                 {
                     "photos": now.size - len(now.vacant),
+                    "jobs": _jobs(index, now),
                     "starters": now.memo("starters", lambda: suggestions.starters(now)),
                     "folders": now.memo("folders", lambda: suggestions.folders(now)),
                 }
@@ -86,12 +88,35 @@ def make_server(index: PhotoIndex) -> FastAPI:
         headers = {"Cache-Control": "private, max-age=86400"}
         return Response(pictures.jpeg(picture, size), media_type="image/jpeg", headers=headers)
 
+    @server.get("/api/locate/{picture}")
+    def locate(picture: str) -> Response:
+        with turn:
+            (found,) = index.model().locate(pictures.path(picture))
+        scale = np.tile(found.size, 2)
+        boxes = [{"tag": box.tag, "shares": (box.bbox / scale).tolist()} for box in found.boxes]
+        return _json({"boxes": boxes})
+
+    @server.get("/api/describe/{picture}")
+    def describe(picture: str) -> Response:
+        with turn:
+            (found,) = index.model().describe(pictures.path(picture))
+        return _json({"caption": found.caption})
+
     server.mount("/", StaticFiles(directory=PAGE, html=True))
     return server
 
 
 def _json(content: dict[str, Any], status: int = 200) -> Response:
     return Response(json_line(content), status, media_type=JSONResponse.media_type)
+
+
+def _jobs(index: PhotoIndex, now: Snapshot) -> list[str]:
+    """What else the model can do. Searching by tags goes on even if its folder is gone."""
+    try:
+        saved = index.models.of(now.db).saved
+    except TagimpError:
+        return []
+    return [job for job, part in PARTS.items() if part in saved]
 
 
 def _card(photo: Photo) -> dict[str, Any]:

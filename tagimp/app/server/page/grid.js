@@ -43,7 +43,9 @@ function filled(card, photo, place, { opened, similar, hueOf }) {
   card.querySelector(".like").onclick = () => similar(photo);
   card.querySelector(".score").textContent = photo.score?.toFixed(2) ?? "";
   const tags = photo.keywords.length ? photo.keywords : photo.shows;
-  card.querySelector(".bars").replaceWith(bars(tags.slice(0, BARS), hueOf));
+  const unasked = ([tag]) => hueOf(tag) === undefined;
+  const shown = tags.toSorted((a, b) => unasked(a) - unasked(b)).slice(0, BARS);
+  card.querySelector(".bars").replaceWith(bars(tags.filter((tag) => shown.includes(tag)), hueOf));
   return card;
 }
 

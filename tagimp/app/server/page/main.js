@@ -158,7 +158,7 @@ try {
   const starter = (tag) => make("button", { type: "button", onclick: () => actions.picked(tag) }, tag);
   byId("starters").append(...about.starters.map(starter));
   byId("folders").append(...about.folders.map((value) => make("option", { value })));
-  for (const job of about.jobs ?? []) byId(job).hidden = false;
+  for (const job of about.jobs) byId(job).hidden = false;
   await readAddress();
 } catch (error) {
   complain(error);
