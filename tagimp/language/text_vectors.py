@@ -42,12 +42,12 @@ class TextEncoder:
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        from transformers import AutoConfig, AutoModel, AutoTokenizer, SiglipTextModel
+        from transformers import AutoConfig, AutoModel, SiglipTextModel
 
         config = load_pretrained(AutoConfig.from_pretrained, self.name)
         tower: Any = SiglipTextModel if config.model_type == "siglip" else AutoModel
         model = load_pretrained(tower.from_pretrained, self.name)
-        tokenizer = load_pretrained(AutoTokenizer.from_pretrained, self.name)
+        tokenizer = load_pretrained(_tokenizer, self.name)
         return tokenizer, model.eval().to(best_device())
 
     def load(self) -> None:
@@ -71,6 +71,15 @@ class TextEncoder:
                     model(**tokens).last_hidden_state * tokens.attention_mask[..., None]
                 ).sum(1)
         return vectors.float().cpu().numpy()
+
+
+def _tokenizer(name: str, **options: Any) -> Any:
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(name, **options)
+    if len(tokenizer) <= len(tokenizer.all_special_tokens):  # BERT's loads without its files
+        raise OSError("its tokenizer knows no word")
+    return tokenizer
 
 
 @cache
