@@ -38,6 +38,8 @@ class Job:
     def __init__(self, config: DictConfig, loggers: Sequence[Logger] = ()) -> None:
         self.config = config
         self.choices = dict(HydraConfig.get().runtime.choices)
+        if not (isinstance(config.seed, int) and config.seed >= 0):
+            raise TagimpError(f"seed is a whole number, 0 or more, not {config.seed}")
         self.seed: int = config.seed
         self.loggers = loggers
         self.hidden_words: frozenset[str] = frozenset()

@@ -2,10 +2,13 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import hydra
+from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException, InstantiationException
+from hydra.types import RunMode
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
@@ -26,28 +29,36 @@ def evaluate() -> None:
 def _train(config: DictConfig) -> None:
     from tagimp.experiments.run import train_stage
 
-    train_stage(config)
+    with _job_errors():
+        train_stage(config)
 
 
 def _evaluate(config: DictConfig) -> None:
     from tagimp.experiments.run import evaluate_task
 
-    evaluate_task(config)
+    with _job_errors():
+        evaluate_task(config)
 
 
 def _launch(job: Callable[[DictConfig], None]) -> None:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # Hydra then leaves errors to us
-    try:
+    with _one_line_errors():
         hydra.main(str(CONF), "config", version_base="1.3")(job)()
+
+
+def _job_errors() -> AbstractContextManager[None]:
+    """A sweep goes on past a failed job, and Hydra names that job at the end."""
+    return nullcontext() if HydraConfig.get().mode == RunMode.MULTIRUN else _one_line_errors()
+
+
+@contextmanager
+def _one_line_errors() -> Iterator[None]:
+    try:
+        yield
     except KeyboardInterrupt:
         sys.exit("interrupted; the same command goes on from here")
     except (TagimpError, HydraException, OmegaConfBaseException, OSError) as error:
         cause = error.__cause__ if isinstance(error, InstantiationException) else None
-        lines = str(cause or error).strip().splitlines()
-        sys.exit(f"error: {_one_line(lines)}")
-
-
-def _one_line(lines: list[str]) -> str:
-    """Hydra's first line, with the options that it lists under it."""
-    options = [line.strip() for line in lines if line.startswith("\t") and "=" not in line]
-    return lines[0] + (f"; choose from {', '.join(options)}" if options else "")
+        first, *rest = str(cause or error).strip().splitlines()
+        options = [line.strip() for line in rest if line.startswith("\t") and "=" not in line]
+        sys.exit(f"error: {first}" + (f"; choose from {', '.join(options)}" if options else ""))

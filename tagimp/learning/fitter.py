@@ -11,8 +11,10 @@ import torch
 from pytorch_lightning import Callback, LightningModule, Trainer
 from pytorch_lightning.callbacks import Checkpoint
 from pytorch_lightning.loggers import Logger
+from pytorch_lightning.utilities.exceptions import MisconfigurationException, SIGTERMException
 from pytorch_lightning.utilities.warnings import PossibleUserWarning
 
+from tagimp.errors import TagimpError
 from tagimp.learning.learner import Learner
 from tagimp.progress import progress
 
@@ -60,7 +62,10 @@ class Fitter:
         if options["devices"] != 1:
             # Processes live for one fit, so the stages around it run once.
             options.setdefault("strategy", "ddp_spawn")
-        return Trainer(callbacks=list(callbacks), **options)
+        try:
+            return Trainer(callbacks=list(callbacks), **options)
+        except (ValueError, TypeError, MisconfigurationException) as error:
+            raise TagimpError(f"the trainer cannot take these settings: {error}") from None
 
     def __call__(self, learner: Learner) -> None:
         self.fits += 1
@@ -76,7 +81,10 @@ class Fitter:
         if not learner.uses_devices:
             overrides |= {"accelerator": "cpu", "devices": 1, "strategy": "auto"}
         learner.train()
-        self.trainer(callbacks, **overrides).fit(learner, ckpt_path=resume, weights_only=True)
+        try:
+            self.trainer(callbacks, **overrides).fit(learner, ckpt_path=resume, weights_only=True)
+        except SIGTERMException:  # which would exit with status 0
+            raise KeyboardInterrupt from None
         learner.eval()
 
 

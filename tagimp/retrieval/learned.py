@@ -20,6 +20,7 @@ from tagimp.retrieval.retriever import Retriever, TaggedImages, unit_weights
 from tagimp.retrieval.tag_regression import TagRegression
 
 BATCH, STEPS = 64, 800
+EPOCH_ROWS = 3000  # an epoch passes over a small set several times
 CELLS_AT_ONCE = 250_000
 MOST_CALIBRATION_CELLS, MOST_CALIBRATION_IMAGES = 5_000_000, 5000
 STRONG, RANDOM = 60, 20  # the tags or words of an image that the calibration trains on
@@ -106,9 +107,11 @@ class Learned(Retriever):
         return one_cycle(self, learning_rate=0.02, weight_decay=0.01)
 
     def train_dataloader(self) -> RowBatches:
-        return self.batches(len(self.tag_examples[0]), BATCH)
+        count = len(self.tag_examples[0])
+        return self.batches(count * max(EPOCH_ROWS // count, 1), BATCH)
 
     def training_step(self, rows: np.ndarray) -> Tensor:
+        rows = rows % len(self.tag_examples[0])
         cues, _, wanted = (each[rows].to(self.device) for each in self.tag_examples)
         tags = binary_cross_entropy_with_logits(self.calibration(cues), wanted, reduction="sum")
         cues, ids, wanted = (each[rows].to(self.device) for each in self.word_examples)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pytorch_lightning import LightningModule
+from torch.utils.data import DataLoader
 
 from tagimp.data.images import open_photo
 from tagimp.experiments.stage import Stage
@@ -28,12 +29,11 @@ class FeatureExtraction(LightningModule):
         self.photos = photos
 
     def predict_dataloader(self) -> Any:
-        from torch.utils.data import DataLoader
-
-        mine = self.photos[self.global_rank :: self.trainer.world_size]
+        mine: Any = self.photos[self.global_rank :: self.trainer.world_size]
         # A GPU outruns one decoder; on a CPU the network needs every core.
         workers = 0 if self.device.type == "cpu" else 4
-        return DataLoader(mine, self.network.batch_size, collate_fn=_decode, num_workers=workers)  # type: ignore[arg-type]
+        size = self.network.batch_size
+        return DataLoader(mine, batch_size=size, collate_fn=_decode, num_workers=workers)
 
     def on_predict_start(self) -> None:
         self.network.device = self.device

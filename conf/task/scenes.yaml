@@ -1,0 +1,2 @@
+_target_: tagimp.experiments.tasks.scenes.SceneAgreement
+phrases: scene-phrases.csv  # columns: image, phrase
