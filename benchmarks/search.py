@@ -26,7 +26,7 @@ def command(index: PhotoIndex) -> Comparison:
     search = "-m", "tagimp.app", "search", "dog:3, bicycle:1", "--index", index.folder
     rounds = [(timed(*search), timed("-c", "import numpy")) for _ in range(10)]
     job = f"tagimp search, {len(index):,} photos"
-    return Comparison(job, "import numpy", *np.median(rounds, axis=0), 1 / 3)
+    return Comparison(job, "import numpy", *np.median(rounds, axis=0).tolist(), 1 / 3)
 
 
 def enlarge(index: PhotoIndex) -> np.ndarray:
@@ -80,7 +80,8 @@ def million(index: PhotoIndex, features: np.ndarray) -> list[Comparison]:
     job, peer = f"search by tags, {PHOTOS:,} photos", "faiss flat, in memory"
     return [
         Comparison(f"{job}, columns in memory", peer, warm, theirs, 50),
-        Comparison(f"{job}, opening the index too", peer, fresh, theirs, 50),
+        # Not like for like, since faiss is not charged for reading its vectors.
+        Comparison(f"{job}, reading them from the file", peer, fresh, theirs, 1),
     ]
 
 

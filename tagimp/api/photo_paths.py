@@ -71,8 +71,12 @@ def readable_photos(paths: Paths, exclude: Iterable[str] = ()) -> list[NamedPhot
             if len(photos) == 1:
                 raise
             log.warning("Skipped %s: %s", photo.name, error.reason)
-    if not readable:
-        raise TagimpError(f"none of the {len(photos)} photos can be read")
-    if len(readable) < len(photos):
-        log.warning("Skipped %d of %d photos", len(photos) - len(readable), len(photos))
+    report_skipped(len(photos), len(readable))
     return readable
+
+
+def report_skipped(found: int, read: int) -> None:
+    if not read:
+        raise TagimpError(f"found {found} photos, and none that can be read")
+    if read < found:
+        log.warning("Skipped %d of %d photos", found - read, found)

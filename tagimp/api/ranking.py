@@ -16,13 +16,12 @@ from tagimp.api.index.rescoring import same_backbone
 from tagimp.api.keyword_importance import Keyworded, keyword_importance
 from tagimp.api.model import Model
 from tagimp.api.photo_files import PhotoFile, list_collection
-from tagimp.api.photo_paths import Paths, readable_photos
+from tagimp.api.photo_paths import Paths, readable_photos, report_skipped
 from tagimp.api.spelling import is_english
 from tagimp.api.strongest_tags import strongest_tags
 from tagimp.data.images import UnreadablePhotoError, check_photo
 from tagimp.data.metadata import Metadata
 from tagimp.data.tags import tag_key
-from tagimp.errors import TagimpError
 from tagimp.progress import progress
 
 log = logging.getLogger(__name__)
@@ -59,7 +58,7 @@ def rank_keywords(
     """
     model, english = as_model(model), english_names(aliases)
     model.part("predictor")  # a model that lacks one is refused before any photo is read
-    photos = _with_metadata(list_collection(collection, exclude, table).photos, collection)
+    photos = _with_metadata(list_collection(collection, exclude, table).photos)
     _report(photos, english)
     for start in progress(range(0, len(photos), PHOTOS_AT_ONCE), "ranking", unit="batch"):
         batch = photos[start : start + PHOTOS_AT_ONCE]
@@ -90,9 +89,7 @@ def tag_photos(
         yield from map(RankedTags, names, strongest_tags(tags, scores, k))
 
 
-def _with_metadata(
-    photos: Sequence[PhotoFile], collection: Path | str
-) -> list[tuple[PhotoFile, Metadata]]:
+def _with_metadata(photos: Sequence[PhotoFile]) -> list[tuple[PhotoFile, Metadata]]:
     """A table's image whose file is missing or damaged is still ranked, without its pixels."""
     found = []
     for photo in progress(photos, "keywords", unit="photo"):
@@ -106,10 +103,7 @@ def _with_metadata(
                 found.append((photo._replace(path=""), photo.given))
             else:
                 log.warning("Skipped %s: %s", photo.name, error.reason)
-    if not found:
-        raise TagimpError(f"{collection} holds no photo that can be read")
-    if len(found) < len(photos):
-        log.warning("Skipped %d of %d photos", len(photos) - len(found), len(photos))
+    report_skipped(len(photos), len(found))
     return found
 
 

@@ -171,6 +171,7 @@ class PhotoIndex:
         """The index as it is now. An update waits for the block to end, so keep it short."""
         self.models.adopt_given()
         with connected(self.folder / FILE) as db:
+            db.execute("PRAGMA cache_size = 32")  # scores are read once; caching them costs time
             db.execute("BEGIN")
             index = Snapshot(db, self._memo)
             self._memo = index.memo
