@@ -36,6 +36,7 @@ vocabulary:
 
 concepts:
   names: null  # words or WordNet senses, [dog,basin.n.01]; by default, every tag
+  sources: []  # more folders or tables of tagged photos: each trains a model, and all are averaged
   imagenet: null  # HierSE's and the regions' timm network: the backbone if it suits, or ResNet-50
   words: sentence-transformers/all-MiniLM-L6-v2  # HierSE's word vectors
 

@@ -1,1 +1,2 @@
 _target_: tagimp.retrieval.zero_shot.ZeroShot
+tuned_for: ${hydra:runtime.choices.task}  # at its best for each task

@@ -26,6 +26,7 @@ class Cca(NeighbourTagger):
     Args:
         dimension: The most dimensions of the common space.
         power: Eq. 8's t. It also fades out the dimensions beyond the rank, whose λ is zero.
+        tuned_for: The one task to choose the ridges for; None for all three.
     """
 
     def __init__(
@@ -34,6 +35,7 @@ class Cca(NeighbourTagger):
         power: float = 4,
         image_ridges: Sequence[float] = (0.01, 0.1, 0.3, 1, 3, 10),
         tag_ridges: Sequence[float] = (0.01, 0.3, 3),
+        tuned_for: str | None = None,
     ) -> None:
         super().__init__()
         self.save_hyperparameters(logger=False)
@@ -112,7 +114,9 @@ class Cca(NeighbourTagger):
         width = self.image_projection.in_features
         for image_ridge, tag_ridge, solution in canonical_projections(self.moments, width, *ridges):
             self.adopt(solution, self.fitted[:: 1 + len(self.fitted) // 10_000])
-            scores[image_ridge, tag_ridge] = validation_ndcg(self, features, truth)
+            scores[image_ridge, tag_ridge] = validation_ndcg(
+                self, features, truth, self.hparams["tuned_for"]
+            )
         best = max(scores, key=scores.__getitem__)
         log.info("CCA ridges %s: validation NDCG %.3f", best, scores[best])
         return best

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from scipy import sparse
 
+from tagimp.errors import TagimpError
 from tagimp.metrics.ndcg import Ndcg
 from tagimp.retrieval.retriever import Retriever, unit_weights
 
@@ -99,14 +100,18 @@ def directions_of(retriever: Retriever | type[Retriever]) -> list[Direction]:
     return [*([TagsToImage()] * retriever.searches_by_tags), ImageToImage(), ImageToTags()]
 
 
-def validation_ndcg(retriever: Retriever, features: np.ndarray, truth: sparse.csr_array) -> float:
-    """The mean NDCG over the tasks, when held-out images search one another."""
+def validation_ndcg(
+    retriever: Retriever, features: np.ndarray, truth: sparse.csr_array, task: str | None = None
+) -> float:
+    """The NDCG of `task`, or the mean over all tasks, when held-out images search one another."""
     queries = Queries(features, truth, np.arange(len(features)))
     database = Database(retriever.embed_images(features), truth)
-    # The top 10 of a fifth of the images are about as good as the top 50 of them all.
+    directions = [each for each in directions_of(retriever) if task in (None, each.name)]
+    if not directions:
+        raise TagimpError(f"a retriever is tuned for i2i, t2i or i2t, not for {task}")
+    depth = max(10, len(features) // 36)  # few images hold few relevant ones
     metrics = [
-        each.ndcg(retriever, queries, database, min(each.depths[0], 10))
-        for each in directions_of(retriever)
+        each.ndcg(retriever, queries, database, min(each.depths[0], depth)) for each in directions
     ]
     return float(np.mean([float(each.compute()[-1].nan_to_num()) for each in metrics]))
 

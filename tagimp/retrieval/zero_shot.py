@@ -35,6 +35,7 @@ class ZeroShot(Retriever):
         self,
         prompts: Sequence[str] = PROMPTS,
         temperatures: Sequence[float] = (10, 20, 30, 45, 70, 117),
+        tuned_for: str | None = None,
     ) -> None:
         super().__init__()
         self.save_hyperparameters(logger=False)
@@ -55,7 +56,9 @@ class ZeroShot(Retriever):
 
         def quality(settings: tuple[float, ...]) -> float:
             self.chosen = torch.tensor(settings, dtype=torch.float32)
-            return validation_ndcg(self, images.features[rows], images.truth[rows])
+            return validation_ndcg(
+                self, images.features[rows], images.truth[rows], self.hparams["tuned_for"]
+            )
 
         best = max(product(self.hparams["temperatures"], (0, 1), (-0.5, 0, 0.5, 1)), key=quality)
         log.info("Zero-shot settings %s: validation NDCG %.3f", best, quality(best))

@@ -41,7 +41,7 @@ class SceneAgreement:
         agreed = sum(scenes[image] in named[image] for image in named)
         metrics = {"recall": agreed / len(nameable), "precision": agreed / len(labelled)}
         note = (
-            f"Of {len(named)} photos with phrases, {len(nameable)} have one that names a scene of the"
-            f" vocabulary (recall), and {len(labelled)} have a scene tag (precision)."
+            f"Of {len(named)} photos with phrases, {len(nameable)} have one that names a known"
+            f" scene (recall), and {len(labelled)} have a scene tag (precision)."
         )
         return [Outcome("scenes", self.job.choices["scenes"], metrics, notes=[note])]
