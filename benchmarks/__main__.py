@@ -22,7 +22,8 @@ for name in arguments.only:
         short = result.ratio < result.target
         missed += short
         print(
-            f"{result.job}: {result.ours_seconds:.3g} s; {result.peer}: {result.peer_seconds:.3g} s;"
+            f"{result.job}: {result.ours_seconds:.3g} s;"
+            f" {result.peer}: {result.peer_seconds:.3g} s;"
             f" {result.ratio:.2f}× (target {result.target:.3g}×){' MISSED' * short}",
             flush=True,
         )

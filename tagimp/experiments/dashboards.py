@@ -79,7 +79,7 @@ def _panels(prefix: str, outcome: Outcome, paths: Mapping[str, Path]) -> dict[st
     import wandb
 
     def image(name: str | None, text: str = "") -> Any:
-        if name not in paths:
+        if name is None or name not in paths:
             return None
         picture = open_photo(paths[name], THUMBNAIL)
         picture.thumbnail((THUMBNAIL, THUMBNAIL))

@@ -59,7 +59,7 @@ class Outcome:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Outcome":
-        examples = [
+        examples: Any = [
             Example(**each | {"results": [Picture(**result) for result in each["results"]]})
             for each in fields["examples"]
         ]

@@ -32,6 +32,7 @@ class Transformer(Predictor):
     """
 
     needs = ("boxes", "features", "text", "words")
+    drawn: KeywordLists | None
 
     def __init__(
         self,

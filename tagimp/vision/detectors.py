@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from torch import Tensor
 
 from tagimp.errors import TagimpError
 from tagimp.hardware import best_device, fastest_precision
+from tagimp.store.cache import file_digest
 from tagimp.store.hub import load_pretrained
 from tagimp.vision.extraction import Extractor
 from tagimp.vision.networks import IMAGENET_MEAN, IMAGENET_STD
@@ -86,11 +88,7 @@ class FasterRcnn(Detector):
         self.checkpoint = checkpoint
 
     @cached_property
-    def identity(self) -> str:  # type: ignore[override]
-        from pathlib import Path
-
-        from tagimp.store.cache import file_digest
-
+    def identity(self) -> str:
         weights = file_digest(Path(self.checkpoint)) if self.checkpoint else "COCO_V1"
         return f"fasterrcnn_resnet50_fpn {weights} 480x640 float32"
 
@@ -114,7 +112,7 @@ class FasterRcnn(Detector):
         except OSError as error:
             raise TagimpError(
                 f"Faster R-CNN's weights could not be fetched ({error}); "
-                "give a file with detector.network.checkpoint="
+                "give a file with detector.checkpoint="
             ) from None
         return model.eval().to(best_device())
 

@@ -54,7 +54,7 @@ class Network(Extractor):
     @torch.inference_mode()
     def __call__(self, pictures: Sequence[Image.Image]) -> dict[str, list[np.ndarray]]:
         side, mean, std = self.preprocessing()
-        squares = np.stack([p.resize((side, side), Image.Resampling.BICUBIC) for p in pictures])
+        squares = np.array([p.resize((side, side), Image.Resampling.BICUBIC) for p in pictures])
         pixels = (torch.from_numpy(squares) / 255 - torch.tensor(mean)) / torch.tensor(std)
         outputs = self.forward(pixels.permute(0, 3, 1, 2).to(self.device, self.dtype))
         return {name: list(value.half().cpu().numpy()) for name, value in outputs.items()}
@@ -96,7 +96,7 @@ class TimmNetwork(Network):
         name = self.name.removeprefix("timm/")
         if not timm.is_model(name):
             raise TagimpError(f"{self.name} is not a timm model")
-        repository = f"timm/{name.split('.')[0]}.{timm.get_pretrained_cfg(name).tag}"  # type: ignore[union-attr]
+        repository = f"timm/{name.split('.')[0]}.{timm.get_pretrained_cfg(name).tag}"
         weights = load_pretrained(hf_hub_download, repository, filename="model.safetensors")
         model = timm.create_model(name, pretrained=True, pretrained_cfg_overlay={"file": weights})
         return model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -127,7 +127,7 @@ class PlacesNetwork(Network):
         self.checkpoint = checkpoint
 
     @cached_property
-    def identity(self) -> str:  # type: ignore[override]
+    def identity(self) -> str:
         return f"places {super().identity} {file_digest(self.checkpoint)}"
 
     def load(self) -> nn.Module:

@@ -29,7 +29,7 @@ TITLES = {
 def render_report(command: str, outcomes: Sequence[Outcome], paths: Mapping[str, str]) -> str:
     @cache
     def thumbnail(name: str | None) -> str | None:
-        if name not in paths:
+        if name is None or name not in paths:
             return None
         picture, jpeg = open_photo(Path(paths[name]), THUMBNAIL), io.BytesIO()
         picture.thumbnail((THUMBNAIL, THUMBNAIL))

@@ -22,10 +22,9 @@ def write_run(
     out: Path, outcomes: Sequence[Outcome], paths: Mapping[str, Path], images: int, command: str
 ) -> None:
     """Write `metrics.json`, and all that a report needs so that a sweep can gather it."""
-    shown = {
-        n for o in outcomes for e in o.examples for n in (e.image, *(r.name for r in e.results))
-    }
-    used = {name: str(paths[name]) for name in sorted(shown & paths.keys())}  # type: ignore[type-var]
+    examples = [example for outcome in outcomes for example in outcome.examples]
+    shown = {name for e in examples for name in (e.image, *(result.name for result in e.results))}
+    used = {name: str(path) for name, path in paths.items() if name in shown}
     record = {"outcomes": [asdict(outcome) for outcome in outcomes], "paths": used}
     write_text(out / OUTCOMES, json.dumps(record))
     write_summary(out, outcomes, used, command, {"images": images})

@@ -26,7 +26,8 @@ class SweepReport(Callback):
         files = [f for f in folder.glob(f"*/{OUTCOMES}") if f.stat().st_mtime >= self.started - 1]
         files.sort(key=lambda file: (len(file.parent.name), file.parent.name))
         overrides: list[Any] = [OmegaConf.load(f.parent / ".hydra/overrides.yaml") for f in files]
-        outcomes, paths = [], {}
+        outcomes: list[Outcome] = []
+        paths: dict[str, str] = {}
         for file, own in zip(files, overrides, strict=True):
             varied = [each for each in own if not all(each in other for other in overrides)]
             record = json.loads(file.read_bytes())

@@ -31,7 +31,7 @@ class SceneAgreement:
         table = read_rows(self.phrases, {"image": (), "phrase": ()}, ["image", "phrase"])
         rows = [row for row in table if row.text("image") in scenes]
         matcher = Matcher(Lexicon.choose(vocabulary))
-        named = defaultdict(set)
+        named: dict[str, set[str]] = defaultdict(set)
         for row, mentions in zip(rows, matcher([row.text("phrase") for row in rows]), strict=True):
             named[row.text("image")].update(vocabulary[mention.tag] for mention in mentions)
         labelled = [image for image in named if scenes[image]]
