@@ -1,4 +1,4 @@
 _target_: tagimp.api.locating.LocalizerBoxes
-threshold: 0.35
+threshold: 0.25
 trained_by:
   _target_: tagimp.experiments.stages.localizer.LocalizerStage

@@ -1,2 +1,2 @@
 _target_: tagimp.experiments.tasks.concepts.ConceptTask
-zero_shot: false  # true scores HierSE alone
+classifier: svm  # or hierse, with no training; or localizer, from the patches

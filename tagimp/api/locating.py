@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from tagimp.concepts.localizer import PatchLocalizer
 
 PHOTOS_AT_ONCE = 8
-THRESHOLD = 0.35
+THRESHOLD = 0.25
 
 
 class FoundBox(NamedTuple):

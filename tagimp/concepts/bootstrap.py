@@ -9,6 +9,7 @@ from torch import Tensor
 
 from tagimp.concepts.selection import Examples
 from tagimp.concepts.svm import fit_svm
+from tagimp.errors import TagimpError
 from tagimp.learning.learner import Fit, Learner, RowBatches
 
 
@@ -34,6 +35,8 @@ class Ensemble(Learner):
     ) -> None:
         super().__init__()
         self.save_hyperparameters(logger=False)
+        if not all(value > 0 for value in (rounds, cost, ratio, fewest)):
+            raise TagimpError("negatives.rounds, cost, ratio and fewest must be above 0")
         self.automatic_optimization = False
         self.epochs = rounds
 
@@ -78,6 +81,13 @@ class Ensemble(Learner):
         weights = self.weights.numpy()
         return features @ weights[:, :-1].T + weights[:, -1]
 
+    def lean(self, directions: np.ndarray, features: np.ndarray, weight: float) -> None:
+        """Add zero-shot scores, at `weight` times the spread that the SVMs have on `features`."""
+        zero_shot = features @ directions.T
+        scale = weight * self.scores(features).std(axis=0) / (zero_shot.std(axis=0) + 1e-9)
+        added = np.column_stack([directions, -zero_shot.mean(axis=0)])
+        self.weights.numpy()[:] += scale[:, None] * added
+
     def merge(self, others: Sequence[Self]) -> None:
         """Become the mean of the models from several sources, of those that have each concept."""
         counts = torch.stack([model.learned for model in (self, *others)]).sum(0)
@@ -104,6 +114,10 @@ class NegativeBootstrap(Ensemble):
         suspects: float = 0.01,
     ) -> None:
         super().__init__(rounds, cost, ratio, fewest)
+        if not (pool >= 1 and 0 <= suspects < 1):
+            raise TagimpError(
+                "negatives.pool is 1 or more, and negatives.suspects from 0 to below 1"
+            )
         self.save_hyperparameters(logger=False)
 
     def choose(self, shuffled: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:

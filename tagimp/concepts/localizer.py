@@ -1,21 +1,18 @@
 """Boxes from the patches of one backbone pass, learned from image-level examples alone."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tagimp.concepts.maps import boxes_of_maps, presence, smoothing
+from tagimp.concepts.maps import BATCH, Patches, blocks, boxes_of_maps, presence, smoothing
 from tagimp.concepts.regions import suppress
 from tagimp.concepts.selection import Examples
 from tagimp.data.ragged import Ragged
 from tagimp.learning.learner import Fit, Learner, RowBatches
 
-BATCH = 32
 SCALE = 40
-Patches = Callable[[np.ndarray], Tensor]
-"""Gives the unit patch vectors of the images at some rows, `(images, rows, columns, d)`."""
 
 
 class PatchLocalizer(Learner):
@@ -41,7 +38,7 @@ class PatchLocalizer(Learner):
         epochs: int = 2,
         learning_rate: float = 5e-4,
         sharpness: float = 2,
-        trust: float = 0.25,
+        trust: float = 0.1,
         reach: float = 0.07,
         likeness: float = 3,
         levels: Sequence[float] = (0.45, 0.25, 0.7),
@@ -67,9 +64,7 @@ class PatchLocalizer(Learner):
         fit: Fit,
     ) -> None:
         """`text` has a vector in the patches' space for each class, if the backbone has such."""
-        rows = np.arange(len(examples.positives))
-        blocks = np.array_split(rows, -(-len(rows) // BATCH))
-        means = torch.cat([patches(block).mean((1, 2)) for block in blocks])
+        means = torch.cat([patches(rows).mean((1, 2)) for rows in blocks(len(examples[0]))])
         centre = means.mean(0)
         if text is None:
             # Each concept starts towards its positives, and one class stands for all else.
@@ -109,13 +104,17 @@ class PatchLocalizer(Learner):
         return loss
 
     @torch.inference_mode()
+    def scores(self, vectors: Tensor) -> Tensor:
+        """How likely each image of a batch is to show each concept."""
+        return presence(self(vectors))[:, : len(self.shape["concepts"])]
+
+    @torch.inference_mode()
     def detect(self, vectors: Tensor, wanted: np.ndarray | None = None) -> Ragged:
         """Detections in a batch of images, with scores from 0 to 1.
 
         They are of the concepts that `wanted` marks for each image, or else of its likeliest.
         """
-        settings = self.hparams
-        scores = presence(self(vectors))[:, : len(self.shape["concepts"])]
+        settings, scores = self.hparams, self.scores(vectors)
         if wanted is None:
             likeliest = scores.topk(min(settings["most_concepts"], scores.shape[1])).indices
             wanted = torch.zeros_like(scores).scatter(1, likeliest, 1).numpy()
@@ -138,7 +137,7 @@ def detect_all(
     """`detect` on `count` images, a batch at a time."""
     found = [
         localizer.detect(patches(rows), None if wanted is None else wanted[rows])
-        for rows in np.array_split(np.arange(count), -(-count // BATCH))
+        for rows in blocks(count)
     ]
     lengths = np.concatenate([each.lengths for each in found])
     return Ragged.of_lengths(lengths, np.concatenate([each.values for each in found]))

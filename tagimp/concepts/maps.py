@@ -1,17 +1,32 @@
 """From a map of each concept over an image's patches to its presence and its boxes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
 from scipy import ndimage
 from torch import Tensor, nn
 
+BATCH = 32
 TOP_PATCHES = 3
+ZERO_SHOT_SCALE = 30
 FINE_SIDE = 56
 WITHIN_A_MAP = np.stack(
     [np.zeros((3, 3)), ndimage.generate_binary_structure(2, 1), np.zeros((3, 3))]
 )
+Patches = Callable[[np.ndarray], Tensor]
+"""Gives the unit patch vectors of the images at some rows, `(images, rows, columns, d)`."""
+
+
+def blocks(count: int) -> list[np.ndarray]:
+    """The rows of `count` images, in batches whose patches fit in memory."""
+    return np.array_split(np.arange(count), -(-count // BATCH))
+
+
+def zero_shot_presence(patches: Patches, count: int, text: np.ndarray) -> np.ndarray:
+    """`presence` with a class for each `text` vector, `(count, classes)`."""
+    classes = ZERO_SHOT_SCALE * torch.from_numpy(text).T
+    return torch.cat([presence(patches(rows) @ classes) for rows in blocks(count)]).numpy()
 
 
 def presence(logits: Tensor) -> Tensor:
@@ -37,8 +52,9 @@ def boxes_of_maps(maps: Tensor, levels: Sequence[float]) -> tuple[np.ndarray, np
     """Boxes round the connected parts of `(maps, rows, columns)` above each share of their peak.
 
     Returns:
-        Each box's map, and rows of quality (0 to 1) and corners. The quality is the root of the
-        part's share of the mass above its level; after the first level, a third of that.
+        Each box's map, and rows of quality (0 to 1) and corners. The quality grows with the
+        part's share of the mass above its level, and with the box's area, since a small box
+        is seldom exact. After the first level, it is a third as much.
     """
     fine = nn.functional.interpolate(maps[None], FINE_SIDE, mode="bilinear")[0]
     heights = (fine / fine.amax((1, 2), keepdim=True)).nan_to_num(1).numpy()
@@ -50,7 +66,9 @@ def boxes_of_maps(maps: Tensor, levels: Sequence[float]) -> tuple[np.ndarray, np
             [(m.start, x.start, y.start, x.stop, y.stop) for m, y, x in ndimage.find_objects(parts)]
         )
         owners, mass = spans[:, 0], np.bincount(parts[above], heights[above])[1:]
-        quality = np.sqrt(mass / np.bincount(owners, mass)[owners]) / (3 if rank else 1)
-        found.append(np.column_stack([owners, quality, spans[:, 1:] / FINE_SIDE]))
+        corners = spans[:, 1:] / FINE_SIDE
+        areas = (corners[:, 2:] - corners[:, :2]).prod(axis=1)
+        quality = (mass / np.bincount(owners, mass)[owners]) ** 0.5 * areas**0.25
+        found.append(np.column_stack([owners, quality / (3 if rank else 1), corners]))
     rows = np.concatenate(found)
     return rows[:, 0].astype(int), rows[:, 1:]

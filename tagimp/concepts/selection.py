@@ -8,6 +8,7 @@ import numpy as np
 
 from tagimp.concepts.search import top
 from tagimp.concepts.svm import fit_svm
+from tagimp.errors import TagimpError
 
 BLOCK = 1024
 
@@ -21,14 +22,15 @@ class Pool:
     Attributes:
         candidates: What the tag search found.
         hierse: HierSE's scores.
-        zero_shot: The best scores to be had without training.
+        in_patches: The concept's zero-shot probability in the image's best patches. A selector
+            that needs `zero_shot` gets this if the backbone has text, and else `hierse`.
         truth: The true labels, for the upper bound.
     """
 
     features: np.ndarray
     candidates: np.ndarray
     hierse: np.ndarray | None = None
-    zero_shot: np.ndarray | None = None
+    in_patches: np.ndarray | None = None
     truth: np.ndarray | None = None
 
 
@@ -39,7 +41,11 @@ class Examples(NamedTuple):
     negatives: np.ndarray
 
 
+@dataclass(kw_only=True)
 class Selector(ABC):
+    """`text_weight` is how far the trained model then leans towards the concept's text vector."""
+
+    text_weight: float = 0
     needs: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
@@ -65,6 +71,10 @@ class TopRanked(Selector):
 
     share: float = 0.5
     most: int = 1000
+
+    def __post_init__(self) -> None:
+        if not (0 < self.share <= 1 and self.most >= 1):
+            raise TagimpError("positives.share is above 0 and at most 1, and positives.most from 1")
 
     @abstractmethod
     def relevance(self, pool: Pool) -> np.ndarray: ...

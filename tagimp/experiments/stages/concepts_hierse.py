@@ -38,7 +38,7 @@ class HierseStage(Stage):
 
     name = "hierse"
 
-    def __init__(self, job: "Job") -> None:
+    def __init__(self, job: "Job", rows: np.ndarray | None = None) -> None:
         super().__init__(job)
         self.concepts = job.shared(ConceptList)
         self.words = job.config.concepts.words

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +11,9 @@ from scipy import sparse
 
 from tagimp.concepts.search import Concept, add_false_tags, naming_tags, resolve
 from tagimp.data.collection import Collection
+from tagimp.data.folder import read_folder
 from tagimp.data.ragged import Ragged
+from tagimp.data.table import read_table
 from tagimp.errors import TagimpError
 from tagimp.experiments.stage import Stage, plain
 from tagimp.experiments.stages.measure import VocabularyStage
@@ -18,11 +21,31 @@ from tagimp.language.lexicon import Lexicon
 from tagimp.language.matcher import Matcher
 from tagimp.learning.learner import Fit
 from tagimp.store.saved_model import Part
+from tagimp.vision.extraction import picture_keys
 
 if TYPE_CHECKING:
     from tagimp.experiments.job import Job
 
 MOST_PAIRS = 200_000_000
+
+
+def _texts(option: Any) -> list[str]:
+    """A list of the config, or the one value that was typed in its place."""
+    value = plain(option)
+    return [str(each) for each in (value if isinstance(value, list) else [value])]
+
+
+def other_sources(job: "Job", rows: np.ndarray) -> list[Collection]:
+    """The folders and tables in `concepts.sources`, less the data's photos that may not train."""
+    sources = []
+    for path in (Path(each).expanduser() for each in _texts(job.config.concepts.sources)):
+        images = read_folder(path) if path.is_dir() else read_table(path)
+        held_out = np.delete(picture_keys(job.collection.paths), rows)
+        kept = np.flatnonzero(~np.isin(picture_keys(images.paths), held_out))
+        if not len(kept):
+            raise TagimpError(f"every photo of {path} is a test photo of the data")
+        sources.append(images.take(kept))
+    return sources
 
 
 class ConceptList:
@@ -31,9 +54,8 @@ class ConceptList:
     def __init__(self, job: "Job") -> None:
         self.job = job
         self.vocabulary = job.shared(VocabularyStage)
-        named = plain(job.config.concepts.names)
-        named = named.split(",") if isinstance(named, str) else named
-        self.named = None if named is None else [str(name) for name in np.atleast_1d(named)]
+        names = job.config.concepts.names
+        self.named = None if names is None else _texts(names)
         self.key = [self.vocabulary, self.named]
 
     @cached_property

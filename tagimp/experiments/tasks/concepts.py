@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import torch
 
+from tagimp.errors import TagimpError
 from tagimp.experiments.outcome import Example, Outcome, Picture
 from tagimp.experiments.stage import Task
 from tagimp.experiments.stages.concepts import TEST_SHARE, ConceptStage
 from tagimp.experiments.stages.concepts_hierse import HierseStage
+from tagimp.experiments.stages.localizer import LocalizerStage
 from tagimp.metrics.average_precision import MeanAveragePrecision
 
 if TYPE_CHECKING:
@@ -16,19 +18,25 @@ if TYPE_CHECKING:
 
 FEWEST_POSITIVES = 5
 EXAMPLES, SHOWN = 4, 6
+CLASSIFIERS: dict[str, tuple[Any, str]] = {
+    "svm": (ConceptStage, "{positives}, {negatives}"),
+    "hierse": (HierseStage, "HierSE alone"),
+    "localizer": (LocalizerStage, "{positives}, localizer"),
+}
 
 
 class ConceptTask(Task):
-    """Args: `zero_shot` scores HierSE alone, in place of the trained classifiers."""
+    """Args: `classifier` is what scores the images: `svm`, `hierse` alone, or the `localizer`."""
 
     name = "map"
 
-    def __init__(self, job: "Job", zero_shot: bool = False) -> None:
+    def __init__(self, job: "Job", classifier: str = "svm") -> None:
         super().__init__(job)
         train, _, self.test = job.protocol.split(job.collection, TEST_SHARE)
-        self.stage = job.shared(HierseStage) if zero_shot else ConceptStage(job, train)
-        choices = f"{job.choices['positives']}, {job.choices['negatives']}"
-        self.system = "HierSE alone" if zero_shot else choices
+        if classifier not in CLASSIFIERS:
+            raise TagimpError(f"task.classifier is one of {', '.join(CLASSIFIERS)}: {classifier}")
+        stage, system = CLASSIFIERS[classifier]
+        self.stage, self.system = stage(job, train), system.format(**job.choices)
 
     def inputs(self) -> list[Any]:
         return [self.system, self.stage, self.test, self.job.pixels_key]
