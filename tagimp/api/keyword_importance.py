@@ -1,5 +1,6 @@
 """How much each of a photo's own keywords matters: predicted, and measured from its captions."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,10 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from tagimp.data.tags import MAX_TAGS_PER_IMAGE, tag_key
+from tagimp.errors import TagimpError
 
 if TYPE_CHECKING:
     from tagimp.api.model import Model
     from tagimp.data.collection import Collection
+
+log = logging.getLogger(__name__)
 
 PREDICTION_WEIGHT = 3.0  # a prediction is worth this many captions
 MAX_CAPTION_CHARACTERS = 5000
@@ -44,12 +48,12 @@ def keyword_importance(
         )
         for photo, tags in zip(photos, names, strict=True)
     )
-    importance = model.predict(collection, features)
+    importance = _predicted(model, collection, features)
     if collection.captioned.any():
         importance = blend(importance, *_measured(model, collection, english))
     tags = np.array(collection.vocabulary, object)[collection.tags.values]
     slots = zip(collection.tags.owners.tolist(), tags, strict=True)
-    by_slot = dict(zip(slots, importance.astype(float).round(4).tolist(), strict=True))
+    by_slot = dict(zip(slots, (float(f"{value:.4g}") for value in importance), strict=True))
     return [[by_slot.get((row, tag), 0.0) for tag in own] for row, own in enumerate(names)]
 
 
@@ -61,6 +65,18 @@ def blend(predicted: np.ndarray, measured: np.ndarray, captions: np.ndarray) -> 
         [0.55, 0.15]
     """
     return (captions * measured + PREDICTION_WEIGHT * predicted) / (captions + PREDICTION_WEIGHT)
+
+
+def _predicted(model: "Model", collection: "Collection", features: np.ndarray | None) -> np.ndarray:
+    """Equal shares if the model has no predictor, or one that needs pixels where there are none."""
+    try:
+        if "predictor" in model.saved:
+            return model.predict(collection, features)
+    except TagimpError as error:
+        if collection.has_pixels:
+            raise
+        log.warning("Only captions can order the keywords of %d images: %s", len(collection), error)
+    return 1 / collection.tags.lengths[collection.tags.owners]
 
 
 def _measured(

@@ -22,6 +22,7 @@ from tagimp.api.strongest_tags import strongest_tags
 from tagimp.data.images import UnreadablePhotoError, check_photo
 from tagimp.data.metadata import Metadata
 from tagimp.data.tags import tag_key
+from tagimp.errors import TagimpError
 from tagimp.progress import progress
 
 log = logging.getLogger(__name__)
@@ -59,6 +60,8 @@ def rank_keywords(
     model, english = as_model(model), english_names(aliases)
     model.part("predictor")  # a model that lacks one is refused before any photo is read
     photos = _with_metadata(list_collection(collection, exclude, table).photos)
+    if not any(photo.path or about.captions for photo, about in photos):
+        _check_without_pixels(model, photos[0][0])
     _report(photos, english)
     for start in progress(range(0, len(photos), PHOTOS_AT_ONCE), "ranking", unit="batch"):
         batch = photos[start : start + PHOTOS_AT_ONCE]
@@ -89,6 +92,19 @@ def tag_photos(
         yield from map(RankedTags, names, strongest_tags(tags, scores, k))
 
 
+def _check_without_pixels(model: Model, photo: PhotoFile) -> None:
+    """Some predictors can rank by the words alone. With the others, nothing would be ranked."""
+    from tagimp.data.collection import Collection, Record
+
+    try:
+        model.predict(Collection.of([Record(photo.name, tags=["dog"])]), None)
+    except TagimpError as error:
+        raise TagimpError(
+            f"{error}: {photo.name} is not beside the table; "
+            "give their folder, with --table for the keywords"
+        ) from None
+
+
 def _with_metadata(photos: Sequence[PhotoFile]) -> list[tuple[PhotoFile, Metadata]]:
     """A table's image whose file is missing or damaged is still ranked, without its pixels."""
     found = []
@@ -111,7 +127,7 @@ def _report(photos: Sequence[tuple[PhotoFile, Metadata]], english: Mapping[str, 
     if bare := sum(not about.keywords for _, about in photos):
         log.warning("%d of %d photos have no keywords; tagimp tag finds some", bare, len(photos))
     if blind := [photo.name for photo, about in photos if about.keywords and not photo.path]:
-        log.warning("%d images have no file, so only their words count: %s", len(blind), blind[0])
+        log.warning("%d images have no file (the first is %s)", len(blind), blind[0])
     spellings = {tag_key(word): word for _, about in photos for word in about.keywords}
     foreign = [word for key, word in spellings.items() if not (key in english or is_english(key))]
     if foreign:

@@ -72,7 +72,7 @@ def tag(
 
 def _text(ranked: Iterable["RankedTags"]) -> Iterator[str]:
     for photo in ranked:
-        tags = ", ".join(f"{tag} {value:.2f}" for tag, value in photo.tags.items())
+        tags = ", ".join(f"{tag} {value:.3f}" for tag, value in photo.tags.items())
         yield f"{photo.image}\t{tags}\n"
 
 

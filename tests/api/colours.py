@@ -86,7 +86,7 @@ def score_words(model, features, words):
 def predict(model, collection, features):
     """Each keyword's share of the picture, and a little for any keyword."""
     if features is None:
-        return 1 / collection.tags.lengths[collection.tags.owners]
+        raise TagimpError("this predictor needs pixels")
     shares = _columns(features / features.sum(1, keepdims=True), collection.vocabulary)
     return 0.02 + 0.98 * shares[collection.tags.owners, collection.tags.values]
 

@@ -52,7 +52,12 @@ def test_a_table_is_ranked_with_or_without_its_files(model, album, caplog):
     found = ranked(table)
     assert list(found["dog.jpg"]) == ["dog", "grass"]
     assert found["lost.jpg"] == {"grass": 0.5, "dog": 0.5}
-    assert "only their words count: lost.jpg" in caplog.text
+    assert "1 images have no file (the first is lost.jpg)" in caplog.text
+    table.write_text("image,tags,caption\nlost.jpg,grass;dog,A dog.\n")
+    assert ranked(table) == {"lost.jpg": {"dog": 0.625, "grass": 0.375}}
+    table.write_text("image,tags\nlost.jpg,grass;dog\n")
+    with pytest.raises(TagimpError, match="give their folder, with --table"):
+        ranked(table)
 
 
 def test_keywords_past_the_limit_come_last(model, tmp_path):

@@ -1,4 +1,5 @@
 import json
+import logging
 import subprocess
 import sys
 from pathlib import Path
@@ -27,7 +28,8 @@ def tagimp(monkeypatch, capsys):
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["tagimp", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ending:
+        with monkeypatch.context() as patch, pytest.raises(SystemExit) as ending:  # noqa: PT012
+            patch.setattr(logging.root, "handlers", [])  # those that Hydra sets up end with it
             main()
         out, err = capsys.readouterr()
         status = ending.value.code

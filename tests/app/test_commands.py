@@ -85,7 +85,7 @@ def test_known_words_and_unchanged_photos_import_nothing_heavy(index, model, alb
 
 def test_rank_and_tag_in_each_format(tagimp, model, tmp_path):
     path = photo(tmp_path / "a/x.jpg", ["=1+1", "dog"], dog=1)
-    assert tagimp("rank", path.parent) == (False, "x.jpg\tdog 1.00, =1+1 0.02\n", "")
+    assert tagimp("rank", path.parent) == (False, "x.jpg\tdog 1.000, =1+1 0.020\n", "")
     tags = [{"tag": "dog", "importance": 1.0}, {"tag": "=1+1", "importance": 0.02}]
     assert tagimp("rank", path.parent, "--json").json == [{"image": "x.jpg", "tags": tags}]
     assert tagimp("tag", path, "-k", 1, "--json").json == [{"image": str(path), "tags": tags[:1]}]

@@ -126,14 +126,11 @@ def _keyword_rows(
     places = [place for place, entry in enumerate(entries) if entry.notes.keywords]
     notes = [entries[place].notes for place in places]
     english = {word: name for each in notes for word, name in each.english.items()}
-    if places and "predictor" in model.saved:
-        photos = [
-            Keyworded(entries[place].path, each.keywords, each.captions)
-            for place, each in zip(places, notes, strict=True)
-        ]
-        importance = keyword_importance(model, photos, features[places], english)
-    else:  # a retriever trained on equal weights comes without a predictor
-        importance = [[1 / len(each.keywords)] * len(each.keywords) for each in notes]
+    photos = [
+        Keyworded(entries[place].path, each.keywords, each.captions)
+        for place, each in zip(places, notes, strict=True)
+    ]
+    importance = keyword_importance(model, photos, features[places], english) if places else []
     found = {}
     for place, each, values in zip(places, notes, importance, strict=True):
         pairs = [*zip(each.keywords, values, strict=True), *((a, None) for a in each.ancestors)]
