@@ -31,6 +31,7 @@ class PatchLocalizer(Learner):
     """
 
     prototypes: Tensor
+    offsets: Tensor
     centre: Tensor
 
     def __init__(
@@ -50,6 +51,7 @@ class PatchLocalizer(Learner):
 
     def build(self, concepts: list[str], classes: int, width: int) -> None:
         self.register_buffer("prototypes", torch.zeros(classes, width))
+        self.register_buffer("offsets", torch.zeros(classes))
         self.register_buffer("centre", torch.zeros(width))
         self.change = nn.Linear(width, classes)
         for parameter in self.change.parameters():
@@ -66,15 +68,17 @@ class PatchLocalizer(Learner):
         """`text` has a vector in the patches' space for each class, if the backbone has such."""
         means = torch.cat([patches(rows).mean((1, 2)) for rows in blocks(len(examples[0]))])
         centre = means.mean(0)
+        classes = len(concepts) + 1 if text is None else len(text)
+        self.set_shape(concepts=list(concepts), classes=classes, width=len(centre))
         if text is None:
-            # Each concept starts towards its positives, and one class stands for all else.
-            towards = torch.from_numpy(examples.positives).float().T @ (means - centre)
-            towards = nn.functional.normalize(towards, dim=1) / 4
-            prototypes = torch.cat([towards, torch.zeros_like(centre)[None]])
+            # A concept starts with the patches that lie beyond its positives' mean patch, as seen
+            # from the centre. The last class, at zero, stands for all else.
+            shares = nn.functional.normalize(torch.from_numpy(examples.positives).float(), 1, 0)
+            typical = shares.T @ means
+            self.prototypes[:-1] = nn.functional.normalize(typical - centre, dim=1) / 4
+            self.offsets[:-1] = -(self.prototypes[:-1] * typical).sum(1)
         else:
-            prototypes = torch.from_numpy(text)
-        self.set_shape(concepts=list(concepts), classes=len(prototypes), width=len(centre))
-        self.prototypes.copy_(prototypes)
+            self.prototypes.copy_(torch.from_numpy(text))
         self.centre.copy_(centre)
         self.patches, self.examples = patches, examples
         fit(self)
@@ -82,7 +86,7 @@ class PatchLocalizer(Learner):
 
     def forward(self, vectors: Tensor, trust: float = 1) -> Tensor:
         weights = self.prototypes + trust * self.change.weight
-        bias = trust * (self.change.bias / 8 - self.change.weight @ self.centre)
+        bias = self.offsets + trust * (self.change.bias / 8 - self.change.weight @ self.centre)
         return SCALE * nn.functional.linear(vectors, weights, bias)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:

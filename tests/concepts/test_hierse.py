@@ -31,7 +31,7 @@ def test_a_label_is_a_convex_combination_that_fades_with_the_level():
 @pytest.mark.parametrize(
     ("senses", "imagenet_labels"),
     [
-        (("basin.n.01", "basin.n.03"), ("mixing_bowl.n.01", "valley.n.01")),
+        (("basin.n.01", "basin.n.03"), ("tub.n.02", "valley.n.01")),
         (("mouse.n.01", "mouse.n.04"), ("hamster.n.01", "computer_keyboard.n.01")),
         (("crane.n.04", "crane.n.05"), ("forklift.n.01", "flamingo.n.01")),
     ],
