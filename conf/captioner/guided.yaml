@@ -18,10 +18,10 @@ epochs: 8
 
 # Changing these retrains nothing.
 decoding:
-  width: 20  # sentences in a beam
-  word_bonus: 0.5  # added to the log probability for each word
+  width: 16  # sentences in a beam
+  word_bonus: 0.6  # added to the log probability for each word
   repeat_penalty: 3  # taken off for saying a content word again
   samples: 48  # the beam is ranked by its CIDEr against so many random sentences
   temperature: 0.8  # of those
-  length_weight: 0  # added to that CIDEr for each word
-  absent_penalty: 0.5  # taken off for each named tag, times the chance that it is absent
+  overlap_weight: 8  # of the words shared with them, beside that CIDEr
+  absent_penalty: 2.5  # taken off for each named tag, times the chance that it is absent

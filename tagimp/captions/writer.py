@@ -7,12 +7,14 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
+from spacy.lang.en.stop_words import STOP_WORDS
 from torch import Tensor
 
 from tagimp.captions.captioner import Captioner
 from tagimp.captions.corpus import BOUNDARY, UNKNOWN
 from tagimp.captions.focus import Focus
 from tagimp.captions.guided import Guided
+from tagimp.captions.overlap import word_overlap
 from tagimp.captions.search import Biased, beam_search, sample
 from tagimp.errors import TagimpError
 from tagimp.language.lexicon import Lexicon
@@ -35,7 +37,7 @@ class Decoding:
         repeat_penalty: Taken off for saying a content word again.
         samples: Rank the beam by its CIDEr against so many of the captioner's random sentences.
         temperature: Of those sentences.
-        length_weight: Added to that CIDEr for each word.
+        overlap_weight: Of the words shared with them, beside that CIDEr.
         absent_penalty: Taken off for each named tag, times the estimated chance that it is absent.
     """
 
@@ -44,7 +46,7 @@ class Decoding:
     repeat_penalty: float = 0
     samples: int = 0
     temperature: float = 1
-    length_weight: float = 0
+    overlap_weight: float = 0
     absent_penalty: float = 0
 
     def __post_init__(self) -> None:
@@ -131,9 +133,7 @@ class Writer:
         scores = found.scores
         if decoding.samples:
             drawn = sample(captioner.step, state, decoding.samples, longest, decoding.temperature)
-            pairs = zip(found.sentences, self._spelt(drawn), strict=True)
-            scores = np.array([self.cider(*pair) for pair in pairs])
-            scores += decoding.length_weight * (beams.words != BOUNDARY).sum(2).numpy()
+            scores = np.array(list(map(self._consensus, found.sentences, self._spelt(drawn))))
         if decoding.absent_penalty and isinstance(captioner, Guided):
             named = named_tags(self.matcher, found.sentences)
             absent = 1 - shown[:, captioner.presence]
@@ -142,17 +142,17 @@ class Writer:
             scores = scores + focus.rewards(found.sentences, self.matcher)
         return found.rescored(scores)
 
+    def _consensus(self, beam: list[Words], drawn: list[Words]) -> np.ndarray:
+        overlap = word_overlap(beam, drawn, STOP_WORDS)
+        return self.cider(beam, drawn) + self.decoding.overlap_weight * overlap
+
     def _step(self, focus: Focus | None) -> Biased:
         words = self.captioner.words
         first = torch.full((len(words),), float(self.decoding.word_bonus))
         first[BOUNDARY], first[UNKNOWN] = 0, -torch.inf
-        again = first.clone()
-        if self.decoding.repeat_penalty:
-            from spacy.lang.en.stop_words import STOP_WORDS
-
-            is_content = torch.tensor([word not in STOP_WORDS for word in words])
-            again -= self.decoding.repeat_penalty * is_content
-            again[BOUNDARY] = 0
+        is_content = torch.tensor([word not in STOP_WORDS for word in words])
+        again = first - self.decoding.repeat_penalty * is_content
+        again[BOUNDARY] = 0
         return Biased(self.captioner.step, first + (focus.biases if focus else 0), again)
 
     def _spelt(self, ids: Tensor) -> list[list[Words]]:
