@@ -66,9 +66,9 @@ def caption_words(job: "Job", rows: np.ndarray, readable: np.ndarray) -> Caption
     return CaptionWords(
         vocabulary,
         job.text.words(vocabulary),
-        said=spoken.maximum(named).maximum(implied).tocsr(),
+        said=spoken.maximum(named).maximum(implied).sorted_indices(),
         captions=read.like(np.arange(len(read.values))),
-        relatives=related,
+        relatives=related.sorted_indices(),
         things=things,
         is_noun=np.array([word in nouns for word in vocabulary]),
     )

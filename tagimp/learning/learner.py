@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from pytorch_lightning import LightningModule
 
+from tagimp.errors import TagimpError
 from tagimp.store.classes import class_path, find_class
 from tagimp.store.saved_model import Part
 
@@ -63,9 +64,16 @@ class Learner(LightningModule):
 
     @classmethod
     def from_part(cls, part: Part) -> Self:
-        learner = find_class(part.config["class"], cls)(**part.config["settings"])
-        learner.set_shape(**part.config["shape"])
-        learner.load_state_dict({name: torch.tensor(a) for name, a in part.arrays.items()})
+        kind = find_class(part.config["class"], cls)
+        try:
+            learner = kind(**part.config["settings"])
+            learner.set_shape(**part.config["shape"])
+            learner.load_state_dict({name: torch.tensor(a) for name, a in part.arrays.items()})
+        except (TypeError, RuntimeError) as error:
+            reason = " ".join(str(error).split())[:200]
+            raise TagimpError(
+                f"the saved {kind.__name__} does not fit its code: {reason}"
+            ) from None
         return learner.eval()
 
 

@@ -128,3 +128,21 @@ def test_parallel_jobs_share_one_cache(launcher, demo, tmp_path):
     subprocess.run([sys.executable, ROOT / "train.py", *sweep], cwd=tmp_path, check=True)
     metrics = json.loads((tmp_path / "out/metrics.json").read_text())
     assert {"t2i/traditional/ndcg@50", "t2i/tcti/ndcg@50"} <= metrics.keys()
+
+
+def test_the_shipped_model_ranks_and_weighs_real_photos(run, real_data, tmp_path):
+    data = ["data=coco", f"data.root={real_data / 'coco-photos'}", "data.limit=120"]
+    metrics = run("evaluate", "task=model", *data)
+    assert metrics["mad"] < 0.7 * metrics["mad_equal"]
+    assert metrics["i2t_ndcg@3"] > 0.8
+
+
+def test_scenes_and_long_keyword_lists_on_real_photos(run, real_data, tmp_path):
+    data = ["data=coco", f"data.root={real_data / 'coco-photos'}", "data.limit=4"]
+    (tmp_path / "where.csv").write_text("image,phrase\n000000000042.jpg,on a rack of shoes\n")
+    scenes = ["scenes=zero_shot", "scenes.names=[shoe,beach]", "task.phrases=where.csv"]
+    assert run("evaluate", "task=scenes", *data, *scenes)["recall"] == 1
+    padding = ["task.folds=2", "task.length=6", "task.fillers=[fun,city]", "predictor=prior"]
+    metrics = run("evaluate", "task=keywords", *data, *padding)
+    assert 0 < metrics["keywords/SigLIP similarity/ndcg@10"] <= 1
+    assert metrics["keywords/SigLIP similarity/subject_demoted"] == 0

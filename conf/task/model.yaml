@@ -1,0 +1,2 @@
+_target_: tagimp.experiments.tasks.saved_model.SavedModelTask
+model: null  # a folder; null is the model that ships
