@@ -23,6 +23,7 @@ class TagBatch(NamedTuple):
         text: The centred text vectors of the batch's words.
         words: Each tag's row in `text`.
         real: False for padding.
+        known: Whether training saw the word. If not, what was learned word by word is left out.
         boxes: Standardised box cues; zeros for a tag that is not `boxed`.
     """
 
@@ -30,6 +31,7 @@ class TagBatch(NamedTuple):
     words: Tensor
     real: Tensor
     is_scene: Tensor
+    known: Tensor
     word_cues: Tensor
     features: Tensor
     boxes: Tensor
@@ -66,22 +68,26 @@ class Batcher(nn.Module):
             return None
         return self.word_cues.learn(evidence.features, evidence.words)
 
-    def forward(self, images: Evidence, probes: Tensor | None, cues: np.ndarray) -> TagBatch:
+    def forward(
+        self, images: Evidence, probes: Tensor | None, cues: np.ndarray, known_slots: np.ndarray
+    ) -> TagBatch:
         assert images.text is not None
         used, words = np.unique(images.tags.values, return_inverse=True)
         text = self.tensor(images.text[used]) - self.word_cues.word_mean
         word_rows, real = map(self.tensor, images.tags.like(words).padded())
+        known = self.padded(images.tags.like(known_slots))
         word_cues = text.new_zeros(*real.shape, WordCues.COUNT)
         features = text.new_zeros(len(images), 1)
         if probes is not None:
             word_cues = CUE_SCALE * text[word_rows] @ probes.to(text.device).mT
+            word_cues[..., -1] *= known
             features = VECTOR_SCALE * (self.tensor(images.features) - self.word_cues.image_mean)
         table = self.padded(images.tags.like(cues))
         boxed = real & (table[..., NO_BOX] == 0)
         boxes = (table - self.box_mean) / self.box_spread * boxed[..., None]
         is_scene = self.padded(images.tags.like(images.is_scene))
         text = VECTOR_SCALE * text
-        return TagBatch(text, word_rows, real, is_scene, word_cues, features, boxes, boxed)
+        return TagBatch(text, word_rows, real, is_scene, known, word_cues, features, boxes, boxed)
 
     def tensor(self, array: np.ndarray | None) -> Tensor:
         return torch.as_tensor(array, device=self.box_mean.device)

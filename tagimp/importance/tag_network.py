@@ -8,6 +8,7 @@ from tagimp.importance.tag_batches import BOX_CUES, TagBatch
 from tagimp.importance.word_cues import WordCues
 
 HEADS = 4
+NEW_WORD_RANK, NEW_WORD_DROPOUT = 2, 0.5  # too narrow to learn the training words by heart
 
 
 class TagNetwork(nn.Module):
@@ -20,6 +21,11 @@ class TagNetwork(nn.Module):
     def __init__(self, text_width: int, image_width: int, width: int, layers: int, dropout: float):
         super().__init__()
         self.embed_word = nn.Sequential(nn.Dropout(dropout), nn.Linear(text_width, width))
+        self.embed_new_word = nn.Sequential(
+            nn.Dropout(NEW_WORD_DROPOUT),
+            nn.Linear(text_width, NEW_WORD_RANK),
+            nn.Linear(NEW_WORD_RANK, width),
+        )
         self.embed_image = nn.Sequential(nn.Dropout(3 * dropout), nn.Linear(image_width, width))
         self.embed_cues = nn.Linear(WordCues.COUNT + BOX_CUES + 2, width)
         self.alone = nn.Sequential(
@@ -37,7 +43,10 @@ class TagNetwork(nn.Module):
         """Each tag's importance, and the logit of the chance that a caption names it."""
         flags = torch.stack([batch.boxed, batch.is_scene], dim=-1)
         tokens = self.embed_cues(torch.cat([batch.word_cues, batch.boxes, flags], dim=-1))
-        tokens = tokens + self.embed_word(batch.text)[batch.words]
+        seen, new = (
+            embed(batch.text)[batch.words] for embed in (self.embed_word, self.embed_new_word)
+        )
+        tokens = tokens + torch.where(batch.known[..., None], seen, new)
         tokens = tokens + self.alone(tokens + self.embed_image(batch.features)[:, None])
         together = torch.cat([self.whole_image.expand(len(tokens), 1, -1), tokens], dim=1)
         padding = pad(~batch.real, (1, 0), value=False)

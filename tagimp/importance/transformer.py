@@ -39,7 +39,7 @@ class Transformer(Predictor):
         width: int = 64,
         layers: int = 2,
         dropout: float = 0.15,
-        epochs: int = 12,
+        epochs: int = 15,
         batch_size: int = 64,
         learning_rate: float = 3e-3,
         weight_decay: float = 0.1,
@@ -49,7 +49,9 @@ class Transformer(Predictor):
         super().__init__()
         self.save_hyperparameters(logger=False)
 
-    def build(self, text_width: int, image_width: int, aligned: bool, boxes: bool) -> None:
+    def build(
+        self, text_width: int, image_width: int, aligned: bool, boxes: bool, known: list[str]
+    ) -> None:
         settings = (self.hparams[name] for name in ("width", "layers", "dropout"))
         self.network = TagNetwork(text_width, max(image_width, 1), *settings)
         self.batcher = Batcher(image_width, text_width, aligned)
@@ -62,6 +64,7 @@ class Transformer(Predictor):
             image_width=0 if evidence.features is None else evidence.features.shape[1],
             aligned=evidence.aligned,
             boxes=has_boxes and self.hparams["use_boxes"],
+            known=_words_seen(evidence),
         )
         self.evidence, self.cues = evidence, self.box_cues(evidence)
         self.probes = self.batcher.learn(evidence, self.cues)
@@ -83,21 +86,27 @@ class Transformer(Predictor):
         random, tags = np.random.default_rng([self.seed, self.current_epoch, 1]), self.evidence.tags
         words = self.evidence.words if self.hparams["keyword_weight"] else None
         self.drawn = None if words is None else words.keyword_lists(tags, random)
-        # Some images hide all their boxes, and a few tags their own: one model serves every case.
-        hiding = random.random(len(tags)) < (0.04 if self.probes is None else 0.5)
+        # Some images hide all their boxes, a few tags hide their own, and some words pass as new,
+        # so that one model serves every case. Without pixels there is little to fall back on.
+        unboxed_share, new_share = (0.03, 0.01) if self.probes is None else (0.5, 0.15)
+        hiding = random.random(len(tags)) < unboxed_share
         self.hidden = hiding[tags.owners] | (random.random(len(tags.values)) < 0.01)
+        self.known = random.random(len(tags.values)) > new_share
+        self.known_drawn = random.random(len(self.drawn.named) if self.drawn else 0) > new_share
 
     def training_step(self, rows: np.ndarray) -> Tensor:
         images, slots = self.evidence.take(rows), self.evidence.tags.positions(rows)
         probes = None if self.probes is None else self.probes[rows]
         cues = self.cues[slots]
         cues[self.hidden[slots], NO_BOX] = 1
-        loss = self.loss(self.batcher(images, probes, cues), self.own, rows)
+        loss = self.loss(self.batcher(images, probes, cues, self.known[slots]), self.own, rows)
         if self.drawn and images.words:
             tags = self.drawn.words.take(rows)
             lists = Evidence(images.words.vocabulary, tags, is_scene=tags.values < 0)
             lists = replace(lists, features=images.features, text=images.words.text)
-            batch = self.batcher(lists, probes, box_cues(lists))
+            batch = self.batcher(
+                lists, probes, box_cues(lists), self.known_drawn[self.drawn.words.positions(rows)]
+            )
             loss = loss + self.hparams["keyword_weight"] * self.loss(batch, self.drawn, rows)
         self.log("transformer/loss", loss, on_step=False, on_epoch=True, batch_size=1)
         return loss
@@ -118,17 +127,24 @@ class Transformer(Predictor):
         sees_pixels = self.shape["image_width"] > 0
         if sees_pixels and evidence.features is None:
             raise TagimpError("this predictor was trained on pixels, and these images have none")
-        cues = self.box_cues(evidence)
+        cues, known = self.box_cues(evidence), evidence.ids_in(self.shape["known"]) >= 0
         predicted = np.zeros(len(evidence.tags.values), np.float32)
         for rows in _alike_in_length(evidence.tags.lengths):
             images, slots = evidence.take(rows), evidence.tags.positions(rows)
             probes = self.batcher.word_cues(torch.tensor(images.features)) if sees_pixels else None
-            batch = self.batcher(images, probes, cues[slots])
+            batch = self.batcher(images, probes, cues[slots], known[slots])
             predicted[slots] = self.network(batch)[0][batch.real].numpy()
         return predicted
 
     def box_cues(self, evidence: Evidence) -> np.ndarray:
         return box_cues(evidence if self.shape["boxes"] else replace(evidence, boxes=None))
+
+
+def _words_seen(evidence: Evidence) -> list[str]:
+    tags = [evidence.vocabulary[tag] for tag in np.unique(evidence.tags.values)]
+    return tags + list(
+        evidence.words.vocabulary[len(evidence.vocabulary) :] if evidence.words else ()
+    )
 
 
 def _named(evidence: Evidence, importance: np.ndarray) -> np.ndarray:
