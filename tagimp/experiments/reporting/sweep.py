@@ -42,7 +42,7 @@ class SweepReport(Callback):
 def _row_name(system: str, varied: list[str]) -> str:
     """The system, with the overrides that tell its job from the others."""
     said = system.split(", ")
-    implied = {"mir", "predictor", "retriever", "detector"}
+    implied = {"mir", "predictor", "retriever", "detector", "positives", "negatives"}
     others = [
         f"{key}={value}"
         for key, _, value in (each.partition("=") for each in varied)
