@@ -48,7 +48,7 @@ def _descend(
                 push = np.float32(change * signs[i])
                 for j in range(width):
                     weights[j] += push * x[j]
-                bias += push
+                bias += float(push)
         if worst < TOLERANCE:
             break
     weights[width] = bias

@@ -56,7 +56,7 @@ class HierseStage(Stage):
 
     def compute(self, fit: Fit) -> Part:
         labels = [find_sense(c.sense) if c.sense else c.word for c in self.concepts.concepts]
-        concepts = label_vectors(labels, text_encoder(self.words).encode)  # type: ignore[arg-type]
+        concepts = label_vectors(labels, text_encoder(self.words).encode)
         return Part({}, {"classes": imagenet_vectors(self.words), "concepts": concepts})
 
     def score_probabilities(self, probabilities: np.ndarray) -> np.ndarray:
