@@ -1,12 +1,9 @@
-# The second paper's runs: the noisy track, then the clean track.
+# The second paper's runs: its two models, each re-ranked in every way.
 defaults:
+  - reranking
   - /captioner@lstm: lstm
   - /pretrain@alone: small
   - /pretrain@pretrained: paper
-  - /rerank@none: none
-  - /rerank@hierse: hierse
-  - /rerank@svm: svm
-  - /rerank@given: given
   - _self_
 
 small_set: 500
@@ -22,8 +19,3 @@ models:
   fine-tuned:
     captioner: ${comparison.lstm}
     pretrain: ${comparison.pretrained}
-reranks:
-  - ${comparison.none}
-  - ${comparison.hierse}
-  - ${comparison.svm}
-  - ${comparison.given}
