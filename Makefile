@@ -31,6 +31,14 @@ demo: setup
 	@echo "Search page: $(BIN)/tagimp serve --index $(DEMO)/index"
 	@echo "Report: $(DEMO)/report.html"
 
+# Rebuilds the model that ships. See docs/model-card.md.
+SHIP := $(BIN)/python train.py experiment=best data=coco data.root=$(DATA)/coco-photos
+weights: setup
+	$(SHIP) protocol=holdout out=outputs/weights/retrieval
+	$(SHIP) protocol=holdout stage=concepts noisy_tags=given positives=labels out=outputs/weights/concepts
+	$(SHIP) stage=captioner pretrain.data=$(DATA)/coco-annotations out=outputs/weights/captioner
+	$(BIN)/python -m tagimp.experiments.ship $(patsubst %,outputs/weights/%/model,retrieval concepts captioner)
+
 bench: setup
 	$(BIN)/pip install --quiet --editable ".[bench]"
 	$(BIN)/python -m benchmarks $(DATA)
