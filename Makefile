@@ -20,7 +20,7 @@ lint: setup
 	$(BIN)/lint-imports
 
 test: lint
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 demo: setup
 	$(BIN)/python train.py -m mir=traditional,pcti,tcti scenes=given out=$(DEMO)

@@ -94,12 +94,13 @@ class TimmNetwork(Network):
         from huggingface_hub import hf_hub_download
 
         name = self.name.removeprefix("timm/")
-        if not timm.is_model(name):
-            raise TagimpError(f"{self.name} is not a timm model")
-        repository = f"timm/{name.split('.')[0]}.{timm.get_pretrained_cfg(name).tag}"
+        if not timm.list_pretrained(name if "." in name else f"{name}.*"):
+            raise TagimpError(f"{self.name} is not a pretrained timm model")
+        config: Any = timm.get_pretrained_cfg(name, allow_unregistered=False)
+        repository = f"timm/{name.split('.')[0]}.{config.tag}"
         weights = load_pretrained(hf_hub_download, repository, filename="model.safetensors")
         model = timm.create_model(name, pretrained=True, pretrained_cfg_overlay={"file": weights})
-        return model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return model.to(memory_format=torch.channels_last)
 
     def preprocessing(self) -> tuple[int, Sequence[float], Sequence[float]]:
         config = self.model.pretrained_cfg
