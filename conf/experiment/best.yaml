@@ -6,4 +6,4 @@ defaults:
   - override /backbone: siglip
   - override /predictor: transformer
   - override /retriever: learned
-  - override /mir: joint
+  - override /mir: tip

@@ -41,6 +41,7 @@ def dashboards(config: DictConfig, kind: str) -> Iterator[list[Logger]]:
                 sweep = Path(hydra.sweep.dir).name if hydra.mode == RunMode.MULTIRUN else None
                 name = " ".join([kind, *hydra.overrides.task])
                 loggers[-1]._wandb_init.update(group=sweep, job_type=kind, name=name)
+                loggers[-1]._wandb_init.pop("anonymous", None)  # wandb warns that it is obsolete
             loggers[-1].log_hyperparams(settings)
         yield loggers
         status = "success"

@@ -8,7 +8,7 @@ from tagimp.importance.tag_batches import BOX_CUES, TagBatch
 from tagimp.importance.word_cues import WordCues
 
 HEADS = 4
-NEW_WORD_RANK, NEW_WORD_DROPOUT = 2, 0.5  # too narrow to learn the training words by heart
+NEW_WORD_RANK = 2  # too narrow to learn the training words by heart
 
 
 class TagNetwork(nn.Module):
@@ -22,7 +22,7 @@ class TagNetwork(nn.Module):
         super().__init__()
         self.embed_word = nn.Sequential(nn.Dropout(dropout), nn.Linear(text_width, width))
         self.embed_new_word = nn.Sequential(
-            nn.Dropout(NEW_WORD_DROPOUT),
+            nn.Dropout(10 * dropout / 3),
             nn.Linear(text_width, NEW_WORD_RANK),
             nn.Linear(NEW_WORD_RANK, width),
         )
