@@ -19,8 +19,9 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# One thread a process: thread pools that spin beside one another are many times slower.
 test: lint
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 demo: setup
 	$(BIN)/python train.py -m mir=traditional,pcti,tcti scenes=given out=$(DEMO)
