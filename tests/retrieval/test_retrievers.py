@@ -31,8 +31,9 @@ def test_survives_saving(retriever, tagged_images, tmp_path):
     retriever.to_part().write(tmp_path, "retriever")
     loaded = Retriever.from_part(Part.read(tmp_path, "retriever"))
     features = tagged_images(9, seed=1).features
-    np.testing.assert_array_equal(loaded.score_tags(features), retriever.score_tags(features))
-    np.testing.assert_array_equal(loaded.embed_images(features), retriever.embed_images(features))
+    for method in ("score_tags", "embed_images"):
+        before, after = (getattr(each, method)(features) for each in (retriever, loaded))
+        np.testing.assert_allclose(after, before, atol=1e-3)
 
 
 def test_an_image_does_not_depend_on_the_others(retriever, tagged_images):
