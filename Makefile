@@ -27,8 +27,8 @@ demo: setup
 	$(BIN)/python train.py -m mir=traditional,pcti,tcti scenes=given out=$(DEMO)
 	$(BIN)/python -c 'from tagimp.data.demo import make_demo; make_demo("$(DEMO)/photos")'
 	$(BIN)/tagimp index $(DEMO)/photos/images --model $(DEMO)/1/model --index $(DEMO)/index
-	$(BIN)/tagimp search "dog:3, tree:1" --index $(DEMO)/index -k 3 --why
-	$(BIN)/tagimp search "dog:1, tree:3" --index $(DEMO)/index -k 3 --why
+	$(BIN)/tagimp search "dog:3, boat:1" --index $(DEMO)/index -k 3 --why
+	$(BIN)/tagimp search "dog:1, boat:3" --index $(DEMO)/index -k 3 --why
 	@echo "Search page: $(BIN)/tagimp serve --index $(DEMO)/index"
 	@echo "Report: $(DEMO)/report.html"
 

@@ -23,6 +23,7 @@ def load_pretrained(load: Callable[..., T], name: str, **options: Any) -> T:
         return load(name, local_files_only=True, **options)
     except (OSError, ValueError, TypeError):  # a tokenizer without its files raises the last two
         log.info("Downloading %s", name)
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # else each retry says two lines
     try:
         return load(name, **options)
     except (OSError, ValueError) as error:
