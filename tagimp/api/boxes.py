@@ -97,8 +97,7 @@ class DetectedBoxes(BoxSource):
     def __call__(self, collection: Collection) -> Ragged:
         from tagimp.api.class_names import tag_ids_of_classes
 
-        rows = list(self.detector.extract(collection.paths, "boxes"))
-        found = Ragged.of_lengths([len(each) for each in rows], np.concatenate(rows))
+        found = Ragged.of_arrays(list(self.detector.extract(collection.paths, "boxes")))
         tag_ids = tag_ids_of_classes(self.detector.classes, collection.vocabulary)
         found.values[:, 0] = tag_ids[found.values[:, 0].astype(int)]
         return own_boxes(collection, found, self.threshold)

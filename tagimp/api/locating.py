@@ -9,6 +9,7 @@ import numpy as np
 
 from tagimp.api.boxes import BoxSource, own_boxes
 from tagimp.api.photo_paths import Paths, readable_photos
+from tagimp.api.spelling import close_spellings
 from tagimp.data.collection import Collection
 from tagimp.data.images import open_photo, upright_size
 from tagimp.data.ragged import Ragged
@@ -77,11 +78,8 @@ def _chosen(names: Sequence[str], tags: Sequence[str] | None) -> np.ndarray | No
         return None
     keys = [tag_key(tag) for tag in ([tags] if isinstance(tags, str) else tags)]
     if unknown := [key for key in keys if key not in names]:
-        from difflib import get_close_matches
-
-        near = "".join(
-            f"; did you mean {each}?" for each in get_close_matches(unknown[0], names, 1)
-        )
+        closest = close_spellings(unknown[0], names, cutoff=0.6)[:1]
+        near = "".join(f"; did you mean {each}?" for each in closest)
         raise TagimpError(f"the model has no concept {unknown[0]!r}{near}")
     return np.isin(names, keys)
 

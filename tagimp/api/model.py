@@ -103,8 +103,7 @@ class Model:
 
         boxes = restore_box_source(self.part("predictor").config["detector"], self.part)
         backbone = self.backbone("predictor")
-        needs = [need for need in self.predictor.needs if need != "words"]
-        evidence = gather_evidence(collection, needs, backbone, boxes, features)
+        evidence = gather_evidence(collection, self.predictor.needs, backbone, boxes, features)
         return self.predictor.predict(evidence)
 
     def locate(

@@ -2,14 +2,13 @@
 
 import json
 import logging
-import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from tagimp.app import options
-from tagimp.app.output import print_json
+from tagimp.app.output import check_new, print_json
 from tagimp.errors import TagimpError
 
 log = logging.getLogger(__name__)
@@ -45,8 +44,8 @@ def locate(
 
     if ids and not coco:
         raise TagimpError("--ids goes with --coco FILE")
-    if coco and os.path.lexists(coco):
-        raise TagimpError(f"{coco} already exists; delete it, or choose another --coco")
+    if coco:
+        check_new(coco, "--coco")
     if draw and draw.exists() and (not draw.is_dir() or any(draw.iterdir())):
         raise TagimpError(f"{draw} is not an empty folder; choose another --draw")
     results = CocoResults(ids)

@@ -3,7 +3,6 @@
 import csv
 import io
 import logging
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from tagimp.app import options
-from tagimp.app.output import json_line
+from tagimp.app.output import check_new, json_line
 from tagimp.errors import TagimpError
 
 if TYPE_CHECKING:
@@ -101,14 +100,9 @@ def _chosen_format(format: str | None, as_json: bool, output: Path | None) -> st
     if as_json and format not in (None, "json"):
         raise TagimpError(f"choose --json or --format {format}, not both")
     if output:
-        _check_new(output)
+        check_new(output, "--output")
     by_suffix = _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "text")
     return "json" if as_json else format or by_suffix
-
-
-def _check_new(path: Path) -> None:
-    if os.path.lexists(path):
-        raise TagimpError(f"{path} already exists; delete it, or choose another --output")
 
 
 def _write(texts: Iterable[str], output: Path | None) -> None:
@@ -136,7 +130,7 @@ def _write_adobe(ranked: Iterable["RankedTags"], output: Path | None) -> None:
         raise TagimpError(f"Adobe's limits call for {len(texts)} files; name them with --output")
     paths = [output.with_stem(f"{output.stem}_{n}") for n in range(1, len(texts) + 1)]
     for path in paths:
-        _check_new(path)
+        check_new(path, "--output")
     for text, path in zip(texts, paths, strict=True):
         _write([text], path)
     return None

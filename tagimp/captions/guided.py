@@ -110,7 +110,7 @@ class Guided(Captioner):
             unseen = self._annotations(other, more)
             noise = self.hparams["noise"]
             imagine = ImaginedEstimates(annotations, estimates, unseen.of_images(), noise)
-            first = Examples(_joined(sentences, more), MixedGuides(guides, unseen, imagine))
+            first = Examples(Ragged.joined([sentences, more]), MixedGuides(guides, unseen, imagine))
         held_out = self.examples(validation)
         self.decoder.word_bias.data.copy_(self._uses(first).log())
         self._anneal(first, held_out, self.hparams["learning_rate"], self.hparams["epochs"], fit)
@@ -187,11 +187,6 @@ class Guided(Captioner):
 
 def _guides(estimates: np.ndarray, imagined: bool = False) -> np.ndarray:
     return np.pad(estimates, ((0, 0), (0, 1)), constant_values=imagined)
-
-
-def _joined(first: Ragged, second: Ragged) -> Ragged:
-    lengths = np.r_[first.lengths, second.lengths]
-    return Ragged.of_lengths(lengths, np.r_[first.values, second.values])
 
 
 def _rate_share(step: int, steps: float) -> float:

@@ -143,5 +143,4 @@ def detect_all(
         localizer.detect(patches(rows), None if wanted is None else wanted[rows])
         for rows in blocks(count)
     ]
-    lengths = np.concatenate([each.lengths for each in found])
-    return Ragged.of_lengths(lengths, np.concatenate([each.values for each in found]))
+    return Ragged.joined(found)

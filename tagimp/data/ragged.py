@@ -35,6 +35,16 @@ class Ragged:
     def of_lengths(cls, lengths: ArrayLike, values: np.ndarray) -> "Ragged":
         return cls(np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]), values)
 
+    @classmethod
+    def of_arrays(cls, rows: Sequence[np.ndarray]) -> "Ragged":
+        return cls.of_lengths([len(row) for row in rows], np.concatenate(rows))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Ragged"]) -> "Ragged":
+        """The rows of each of `parts`, in turn."""
+        lengths = np.concatenate([part.lengths for part in parts])
+        return cls.of_lengths(lengths, np.concatenate([part.values for part in parts]))
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 

@@ -9,9 +9,7 @@ from tagimp.importance.predictor import Evidence, box_slots
 LANDMARKS = ("centre", "vertical mid-line", "horizontal mid-line", "thirds box")
 DISTANCES = tuple(f"{kind} to {mark}" for mark in LANDMARKS for kind in ("max", "min", "mean"))
 CUE_NAMES = ("area", "log area", *DISTANCES, "no box", "saliency")
-AREA, LOG_AREA, MEAN_TO_CENTRE, NO_BOX, SALIENCY = (
-    CUE_NAMES.index(name) for name in ("area", "log area", "mean to centre", "no box", "saliency")
-)
+AREA, MEAN_TO_CENTRE, NO_BOX = map(CUE_NAMES.index, ("area", "mean to centre", "no box"))
 SMALLEST_AREA = 1e-5  # about three pixels of a 640×480 photo
 SAMPLES_A_SIDE = 6
 

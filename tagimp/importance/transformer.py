@@ -11,6 +11,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from tagimp.errors import TagimpError
 from tagimp.importance.caption_words import KeywordLists
 from tagimp.importance.cues import NO_BOX
+from tagimp.importance.design import seen_tags
 from tagimp.importance.predictor import Evidence, Predictor
 from tagimp.importance.tag_batches import Batcher, TagBatch, box_cues
 from tagimp.importance.tag_network import TagNetwork
@@ -141,7 +142,7 @@ class Transformer(Predictor):
 
 
 def _words_seen(evidence: Evidence) -> list[str]:
-    tags = [evidence.vocabulary[tag] for tag in np.unique(evidence.tags.values)]
+    tags = seen_tags(evidence)
     return tags + list(
         evidence.words.vocabulary[len(evidence.vocabulary) :] if evidence.words else ()
     )

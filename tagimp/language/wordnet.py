@@ -25,7 +25,6 @@ class Entry(NamedTuple):
     rank: int
     offset: int
     uses: int
-    satellite: bool
 
     @property
     def sense(self) -> "Synset":
@@ -55,7 +54,7 @@ def entries(word: str) -> tuple[Entry, ...]:
     for line in lines[bisect_left(lines, f"{key}%") : bisect_left(lines, f"{key}&")]:
         kind = line[len(key) + 1]
         offset, rank, uses = map(int, line.split()[1:])
-        found.append(Entry(_POS[kind], rank, offset, uses, kind == "5"))
+        found.append(Entry(_POS[kind], rank, offset, uses))
     return tuple(sorted(found, key=lambda entry: ("nvar".index(entry.pos), entry.rank)))
 
 

@@ -35,7 +35,7 @@ class Learned(Retriever):
         landmarks: The size of the kernel map, which fixes the model's size.
     """
 
-    needs = ("text", "words")
+    needs = ("text", "words", "areas")
     priors: Tensor
     word_text: Tensor
     word_scale: Tensor

@@ -27,7 +27,7 @@ class TaggedImages:
         text: A unit vector for each tag, if the retriever needs them.
         aligned: Whether `text` and `features` lie in one space.
         words: What the images' captions say besides their tags, if the retriever needs it.
-        areas: The share of each image that each tag's boxes cover, where the data has boxes.
+        areas: The share of each image that each tag's boxes cover, if the retriever needs it.
     """
 
     vocabulary: tuple[str, ...]

@@ -148,6 +148,10 @@ def sole_writer(folder: Path) -> Iterator[None]:
             yield
 
 
+def source_paths(db: Database) -> list[str]:
+    return [os.fsdecode(path) for (path,) in db.execute("SELECT path FROM sources ORDER BY path")]
+
+
 def below(folder: str) -> tuple[bytes, bytes]:
     """The bounds between which the paths under `folder` sort."""
     first = os.fsencode(os.path.join(folder, ""))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagimp.api.index.database import below
+from tagimp.api.index.database import below, source_paths
 from tagimp.api.index.snapshot import Snapshot
 from tagimp.errors import TagimpError
 
@@ -42,7 +42,7 @@ def _marked(index: Snapshot, rows: np.ndarray) -> np.ndarray:
 def _in_folder(index: Snapshot, folder: Path | str) -> np.ndarray:
     """`folder` is a path from here or, failing that, from the top of an indexed folder."""
     query = "SELECT row FROM photos WHERE path >= ? AND path < ?"
-    sources = [os.fsdecode(path) for (path,) in index.db.execute("SELECT path FROM sources")]
+    sources = source_paths(index.db)
     tops = [os.path.dirname(path) if os.path.isfile(path) else path for path in sources]
     typed = os.path.expanduser(folder)
     for places in (

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from pathlib import PurePath
 
-from tagimp.api.index.database import Database, below
+from tagimp.api.index.database import Database, below, source_paths
 from tagimp.api.index.writing import remove
 from tagimp.api.photo_files import PhotoFiles
 
@@ -20,10 +20,6 @@ def scope(location: str) -> tuple[str, tuple[bytes, ...]]:
 
 def is_inside(path: str, places: Iterable[str]) -> bool:
     return any(path == place or path.startswith(os.path.join(place, "")) for place in places)
-
-
-def source_paths(db: Database) -> list[str]:
-    return [os.fsdecode(path) for (path,) in db.execute("SELECT path FROM sources ORDER BY path")]
 
 
 def register(db: Database, found: PhotoFiles) -> str:

@@ -78,8 +78,7 @@ class ProposalRun(Baseline):
         outputs = ["boxes", "features", "probabilities"]
         boxes, *described = (list(regions.extract(paths, name, outputs)) for name in outputs)
         scores = self.score(*map(np.concatenate, described))
-        proposals = Ragged.of_lengths([len(each) for each in boxes], np.concatenate(boxes))
-        return label_regions(proposals, scores, self.minimum, thresholds)
+        return label_regions(Ragged.of_arrays(boxes), scores, self.minimum, thresholds)
 
 
 class HierseRun(ProposalRun):

@@ -45,9 +45,9 @@ class MeasureStage(Stage):
 
     name = "importance"
 
-    @cached_property
+    @property
     def vocabulary(self) -> VocabularyStage:
-        return VocabularyStage(self.job)
+        return self.job.shared(VocabularyStage)
 
     def inputs(self) -> list[Any]:
         has_scenes = self.job.collection.is_scene.any()

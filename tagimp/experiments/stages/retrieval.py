@@ -48,17 +48,17 @@ class RetrievalStage(Stage):
         images = job.collection.take(rows)
         measured = np.isin(rows, captioned)
         boxed = Evidence(images.vocabulary, images.tags, images.is_scene, images.boxes)
-        needs_text, needs_words = (need in retriever.needs for need in ("text", "words"))
+        needs = retriever.needs
         return TaggedImages(
             vocabulary=images.vocabulary,
             features=job.features(rows),
             weights=images.matrix(self.weights.of(rows)),
             truth=images.matrix(self.labels.importance(rows) * measured[images.tags.owners]),
             measured=measured,
-            text=job.text.words(images.vocabulary, retriever.prompts) if needs_text else None,
+            text=job.text.words(images.vocabulary, retriever.prompts) if "text" in needs else None,
             aligned=job.backbone.aligned,
-            words=caption_words(job, rows, captioned) if needs_words else None,
-            areas=images.matrix(visual_cues(boxed)[:, AREA]),
+            words=caption_words(job, rows, captioned) if "words" in needs else None,
+            areas=images.matrix(visual_cues(boxed)[:, AREA]) if "areas" in needs else None,
         )
 
     def compute(self, fit: Fit) -> Part:
